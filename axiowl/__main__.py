@@ -1,0 +1,3 @@
+from axiowl.cli.main import run
+
+run()

@@ -1,0 +1,1 @@
+"""Harness edges. They know their harness, and nothing of the database or the queue."""

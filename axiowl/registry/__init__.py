@@ -1,0 +1,1 @@
+"""Who can be addressed: agents, nodes, names, and what discovery finds."""

@@ -1,0 +1,1 @@
+"""The database: models, migrations, evidence and the queue."""

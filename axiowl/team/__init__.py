@@ -1,0 +1,1 @@
+"""What the front doors offer beyond sending: lifecycle, the owner's controls, overviews."""

@@ -1,0 +1,1 @@
+"""The huey consumer and its watchers. Shipped as `axiowl.workers`."""
