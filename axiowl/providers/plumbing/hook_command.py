@@ -1,0 +1,36 @@
+"""The command line that an Integration writes into a harness's hook configuration.
+
+It runs `axiowl.hooks`, which hands the event to the harness's dialect: the module
+`axiowl.providers.<harness>.hook`. A dialect imports only the standard library, and defines
+
+    def answer(event: str, payload: Json, take: Take) -> Json | None
+
+`payload` is what the harness wrote to stdin. The result is printed as JSON; None prints nothing.
+`take(provider, session_id)` claims that session's next message and returns its text, or None.
+Taking is the message's one write: take only when the harness will act on the answer, so never
+on an aborted turn or at its cap on continuations, and do nothing afterwards that can fail.
+"""
+
+import shlex
+import subprocess
+import sys
+
+from axiowl.providers.integration import Site
+from axiowl.system.processes import python_module
+
+TIMEOUT_SECONDS = 15
+
+
+def hook_argv(site: Site, harness: str, event: str) -> list[str]:
+    return python_module("axiowl.hooks", harness, event, str(site.state_root))
+
+
+def hook_command(site: Site, harness: str, event: str) -> str:
+    """For the platform's own shell: `sh`, or `cmd` on Windows."""
+    argv = hook_argv(site, harness, event)
+    return subprocess.list2cmdline(argv) if sys.platform == "win32" else shlex.join(argv)
+
+
+def powershell_hook_command(site: Site, harness: str, event: str) -> str:
+    words = (word.replace("'", "''") for word in hook_argv(site, harness, event))
+    return "& " + " ".join(f"'{word}'" for word in words)
