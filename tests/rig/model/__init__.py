@@ -1,0 +1,1 @@
+"""A scripted model server that speaks the dialect of every harness."""
