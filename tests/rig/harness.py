@@ -145,7 +145,7 @@ class TerminalHarness(Harness):
     """On the screen once a prompt can be typed."""
     permission_text: str
     """On the screen at a permission prompt."""
-    permission_extra = None
+    permission_extra = ()
     """What the shell tool's arguments need for it to ask."""
     approve_keys = ("Enter",)
     quit_command = "/exit"
@@ -209,7 +209,7 @@ class TerminalHarness(Harness):
     @contextlib.contextmanager
     def at_permission_prompt(self, session):
         prompt, approved = unique("prompt"), session.workspace / unique("approved")
-        self.model.on(prompt, Shell(f"touch {approved}", self.permission_extra or {}))
+        self.model.on(prompt, Shell(f"touch {approved}", dict(self.permission_extra)))
         self.type_prompt(session, prompt)
         session.pane.wait_for(self.permission_text)
 

@@ -57,7 +57,7 @@ def online():
 def namespace(pid="thread-self"):
     """The network namespace of a process, or None where that cannot be told."""
     try:
-        return os.readlink(f"/proc/{pid}/ns/net")
+        return Path(f"/proc/{pid}/ns/net").readlink()
     except OSError:
         return None
 

@@ -3,7 +3,6 @@
 Declaring a program, here or in a driver, is enough for `python -m tests.rig.install`.
 """
 
-import glob
 import os
 import shutil
 import subprocess
@@ -127,7 +126,7 @@ class Debian(Program):
     file: str = ""
 
     def find(self):
-        return min(glob.glob(self.file), default=None) if self.file else on_host(self.name)
+        return min(Path("/").glob(self.file[1:]), default=None) if self.file else on_host(self.name)
 
     def install(self):
         install_system_packages(self.packages.split())

@@ -64,6 +64,9 @@ class ModelServer:
     def count(self, text, session=None):
         return sum(received.count(text) for received in self.received(session))
 
+    def last_request(self, session):
+        return next(request for request in reversed(self.requests) if request.session == session)
+
     def wait_for(self, text, session=None, **options):
         """Wait until the model is given `text`, and return that request."""
         return eventually(
