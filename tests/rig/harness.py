@@ -43,6 +43,8 @@ class Harness:
     """False if mail is taken only when a turn ends."""
     resumes = True
     """Whether `send --resume` reaches a closed session."""
+    has_model = True
+    """False if its sessions take no turns and have no settings."""
     proof = "turn"
     """The highest proof that AxiOwl can get from it without a reply."""
     programs = ()

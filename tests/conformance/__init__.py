@@ -1,0 +1,1 @@
+"""One suite that every provider must pass, driven through the real command line."""

@@ -1,0 +1,1 @@
+"""Real harnesses talking to each other through AxiOwl."""
