@@ -1,0 +1,214 @@
+"""A client for Codex's app-server: the shared daemon, or a private one started for the purpose."""
+
+import itertools
+import json
+import queue
+import threading
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import IO, Any
+
+from axiowl import __version__
+from axiowl.errors import AxiOwlError
+from axiowl.model import Json
+from axiowl.providers.codex.home import daemon_socket
+from axiowl.providers.codex.threads import CLIENT_NAME
+from axiowl.providers.plumbing.commands import last_line
+
+QUICK_SECONDS = 3.0  # for what a healthy daemon answers from memory
+_CALL_SECONDS = 20.0
+_EXIT_SECONDS = 5.0
+_ADVICE = "Check that `codex` starts in a terminal, then try again."
+_APPROVALS = ("item/commandExecution/requestApproval", "item/fileChange/requestApproval")
+
+
+class NoAnswer(AxiOwlError):
+    """The server may or may not have acted on the request."""
+
+
+class Refusal(AxiOwlError):
+    """The server answered with an error."""
+
+    def __init__(self, method: str, code: object, message: object) -> None:
+        super().__init__(f"Codex refused {method}: {str(message)[:200]}")
+        self.code = code
+
+
+class Server:
+    """One connection. Any thread may call, and a slow answer delays no other."""
+
+    def __init__(
+        self, send: Callable[[str], object], incoming: Iterable[str | bytes], *, alone: bool
+    ) -> None:
+        self.is_open = True
+        self._send = send
+        self._alone = alone  # no other client can answer what the server asks
+        self._ids = itertools.count(1)
+        self._waiting: dict[int, queue.SimpleQueue[Json]] = {}
+        threading.Thread(target=self._listen, args=(incoming,), daemon=True).start()
+
+    def greet(self, seconds: float = _CALL_SECONDS) -> None:
+        client = {"name": CLIENT_NAME, "version": __version__}
+        self.call("initialize", seconds, clientInfo=client, capabilities={"experimentalApi": True})
+        self._post({"method": "initialized"})
+
+    def call(self, method: str, seconds: float = _CALL_SECONDS, /, **params: object) -> Any:
+        number = next(self._ids)
+        answers = self._waiting[number] = queue.SimpleQueue()
+        try:
+            self._post({"id": number, "method": method, "params": params})
+            answer = answers.get(timeout=seconds if self.is_open else 0)
+        except queue.Empty:
+            answer = {}
+        finally:
+            del self._waiting[number]
+        match answer:
+            case {"result": result}:
+                return result
+            case {"error": {"code": code, "message": message}}:
+                raise Refusal(method, code, message)
+        raise NoAnswer(f"Codex's server did not answer {method}", _ADVICE)
+
+    def _post(self, message: Json) -> None:
+        try:
+            self._send(json.dumps(message))
+        except (OSError, ValueError) as error:
+            self.is_open = False
+            raise NoAnswer(f"the connection to Codex's server broke: {error}", _ADVICE) from None
+
+    def _listen(self, incoming: Iterable[str | bytes]) -> None:
+        try:
+            for frame in incoming:
+                with suppress(ValueError, RecursionError, NoAnswer):
+                    self._dispatch(json.loads(frame))
+        finally:
+            self.is_open = False
+            for answers in list(self._waiting.values()):
+                answers.put({})
+
+    def _dispatch(self, message: object) -> None:
+        match message:
+            case {"id": number, "method": method}:
+                if self._alone:
+                    self._post({"id": number, **_declined(method)})
+            case {"id": int(number), **answer} if answers := self._waiting.get(number):
+                answers.put(answer)
+
+
+def _declined(method: object) -> Json:
+    if method in _APPROVALS:
+        return {"result": {"decision": "decline"}}
+    return {"error": {"code": -32601, "message": "nobody is present to answer"}}
+
+
+def connect(folder: Path, closing: ExitStack) -> Server | None:
+    """A new connection to the daemon of that Codex home, if one is listening."""
+    address = daemon_socket(folder)
+    if not address.exists():
+        return None
+    import socket
+
+    from axiowl.system import sockets
+
+    try:
+        stream = sockets.connect(str(address.resolve()), QUICK_SECONDS)  # the link may be too long
+    except OSError:
+        return None
+    closing.callback(stream.close)
+    if not isinstance(stream, socket.socket):
+        return None
+    from websockets.exceptions import WebSocketException
+    from websockets.sync.client import unix_connect
+
+    stream.settimeout(None)
+    try:
+        websocket = closing.enter_context(
+            unix_connect(
+                sock=stream,
+                compression=None,
+                max_size=None,
+                ping_interval=None,
+                open_timeout=QUICK_SECONDS,
+                close_timeout=1,
+            )
+        )
+    except (OSError, WebSocketException) as error:
+        raise NoAnswer(f"Codex's daemon does not answer: {error}", _ADVICE) from None
+
+    def send(text: str) -> None:
+        try:
+            websocket.send(text)
+        except WebSocketException as error:
+            raise OSError(error) from None
+
+    def frames() -> Iterator[str | bytes]:
+        with suppress(WebSocketException):
+            yield from websocket
+
+    server = Server(send, frames(), alone=False)
+    server.greet(QUICK_SECONDS)
+    return server
+
+
+_kept: dict[Path, tuple[Server | None, ExitStack]] = {}
+_connecting = threading.Lock()
+
+
+def daemon(folder: Path) -> Server | None:
+    """The process's standing connection to that daemon. It subscribes to no thread."""
+    with _connecting:
+        server, closing = _kept.get(folder) or (None, ExitStack())
+        if not (server and server.is_open):
+            closing.close()
+            with ExitStack() as attempt:
+                server = connect(folder, attempt)
+                _kept[folder] = server, attempt.pop_all()
+        return server
+
+
+@contextmanager
+def private(program: str, env: Mapping[str, str]) -> Iterator[Server]:
+    """A server of our own. Leaving the context ends it, and any turn that it is running."""
+    import subprocess
+    import tempfile
+
+    with tempfile.TemporaryFile() as errors:
+        try:
+            process = subprocess.Popen(
+                [program, "app-server"],
+                env=env,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=errors,
+            )
+        except OSError as error:
+            raise AxiOwlError(f"could not run {program}: {error}", _ADVICE) from None
+        stdin, stdout = process.stdin, process.stdout
+        assert stdin and stdout
+
+        def send(text: str) -> None:
+            stdin.write(f"{text}\n".encode())
+            stdin.flush()
+
+        try:
+            server = Server(send, _lines(stdout), alone=True)
+            try:
+                server.greet()
+            except NoAnswer:
+                errors.seek(0)
+                said = last_line(errors.read().decode(errors="replace")) or "it gave no reason"
+                raise AxiOwlError(f"`codex app-server` did not start: {said}", _ADVICE) from None
+            yield server
+        finally:
+            with suppress(OSError):
+                stdin.close()
+            try:
+                process.wait(_EXIT_SECONDS)
+            except subprocess.TimeoutExpired:
+                process.terminate()  # npm's launcher passes this on, and could not pass on a kill
+
+
+def _lines(stream: IO[bytes]) -> Iterator[bytes]:
+    with stream:
+        yield from stream
