@@ -1,0 +1,1 @@
+"""VS Code's chats: its own, and those that run on Copilot's runtime."""

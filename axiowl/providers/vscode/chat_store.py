@@ -1,0 +1,57 @@
+"""Finding the chats that VS Code has stored."""
+
+import json
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from axiowl.providers.edge import Problem
+from axiowl.providers.vscode.editions import path_of
+from axiowl.providers.vscode.shapes import text_at
+
+_SUFFIXES = (".json", ".jsonl")  # where a chat has both, the later one is current
+
+
+def chat_folders(user: Path) -> Iterator[Path | Problem]:
+    """Where each workspace's chats would be, and those of windows with no folder."""
+    yield user / "globalStorage" / "emptyWindowChatSessions"
+    try:
+        workspaces = sorted((user / "workspaceStorage").iterdir())
+    except (FileNotFoundError, NotADirectoryError):
+        return
+    except OSError as error:
+        yield Problem(str(user / "workspaceStorage"), str(error))
+        return
+    yield from (workspace / "chatSessions" for workspace in workspaces)
+
+
+def chat_files(folder: Path) -> dict[str, os.DirEntry[str]]:
+    """Each chat's file, by session id. Raises OSError if the folder cannot be read."""
+    try:
+        with os.scandir(folder) as listing:
+            entries = list(listing)
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    return {
+        entry.name.removesuffix(suffix): entry
+        for suffix in _SUFFIXES
+        for entry in entries
+        if entry.name.endswith(suffix)
+    }
+
+
+def chat_file(folder: Path, session_id: str) -> Path | None:
+    if Path(session_id).name != session_id:
+        return None
+    files = (folder / f"{session_id}{suffix}" for suffix in reversed(_SUFFIXES))
+    return next(filter(os.path.isfile, files), None)
+
+
+def workspace_of(folder: Path) -> str | None:
+    """The folder that these chats are about; for a `.code-workspace`, the one that holds it."""
+    try:
+        described = json.loads((folder.parent / "workspace.json").read_bytes())
+    except (OSError, ValueError, RecursionError):
+        return None  # code-server writes none; an open window tells instead
+    uri = text_at(described, "folder") or text_at(described, "workspace").rpartition("/")[0]
+    return path_of(uri) or None

@@ -1,0 +1,81 @@
+"""Where each edition of VS Code keeps its files, on each operating system."""
+
+import shutil
+import sys
+from collections.abc import Mapping
+from pathlib import Path, PureWindowsPath
+from typing import NamedTuple
+from urllib.parse import unquote, urlsplit
+
+VARIABLES = ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "VSCODE_PORTABLE", "VSCODE_EXTENSIONS")
+
+# Title, command, folder of user data, folder in the home directory.
+_DESKTOP = (
+    ("Visual Studio Code", "code", "Code", ".vscode"),
+    ("Visual Studio Code - Insiders", "code-insiders", "Code - Insiders", ".vscode-insiders"),
+    ("VSCodium", "codium", "VSCodium", ".vscode-oss"),
+    ("Code - OSS", "code-oss", "Code - OSS", ".vscode-oss"),
+)
+
+
+class Edition(NamedTuple):
+    title: str
+    command: str
+    data: Path  # its `--user-data-dir`
+    extensions: Path
+
+    @property
+    def user(self) -> Path:
+        return self.data / "User"
+
+    def program(self, env: Mapping[str, str]) -> str | None:
+        if found := shutil.which(self.command, path=env.get("PATH")):
+            return found
+        if sys.platform == "darwin":  # its command is on PATH only if the user asked for that
+            bundled = f"/Applications/{self.title}.app/Contents/Resources/app/bin"
+            return shutil.which(self.command, path=bundled) or shutil.which("code", path=bundled)
+        return None
+
+
+def editions(env: Mapping[str, str], platform: str = sys.platform) -> list[Edition]:
+    """Every edition, installed or not. The first is the usual one."""
+    home = Path(env.get("USERPROFILE" if platform == "win32" else "HOME") or Path.home())
+    if platform == "win32":
+        config = Path(env.get("APPDATA") or home / "AppData/Roaming")
+        served = Path(env.get("LOCALAPPDATA") or home / "AppData/Local") / "code-server/Data"
+    else:
+        usual = Path(env.get("XDG_CONFIG_HOME") or home / ".config")
+        config = home / "Library/Application Support" if platform == "darwin" else usual
+        served = Path(env.get("XDG_DATA_HOME") or home / ".local/share") / "code-server"
+    moved = env.get("VSCODE_EXTENSIONS")
+    found = [
+        Edition(title, command, config / data, Path(moved or home / dotted / "extensions"))
+        for title, command, data, dotted in _DESKTOP
+    ]
+    if portable := env.get("VSCODE_PORTABLE"):
+        root = Path(portable)
+        found[0] = found[0]._replace(data=root / "user-data", extensions=root / "extensions")
+    return [*found, Edition("code-server", "code-server", served, served / "extensions")]
+
+
+def in_use(env: Mapping[str, str]) -> list[Edition]:
+    """The editions that this user has run."""
+    return [edition for edition in editions(env) if edition.data.is_dir()]
+
+
+def main_data_folder(env: Mapping[str, str]) -> Path:
+    return (in_use(env) or editions(env))[0].data
+
+
+def path_of(uri: str) -> str:
+    """The path in a `file:` URI. Any other, such as a remote folder's, is kept as it is."""
+    if not uri.startswith("file://"):
+        return uri
+    try:
+        parts = urlsplit(uri)
+    except ValueError:
+        return uri
+    path = unquote(parts.path)
+    if parts.netloc:
+        return str(PureWindowsPath(f"//{unquote(parts.netloc)}{path}"))
+    return str(PureWindowsPath(path[1].upper() + path[2:])) if path[2:3] == ":" else path

@@ -1,0 +1,3 @@
+const { receiveExports } = require("./workbench.js");
+const vscode = require("vscode");
+exports.activate = (context) => { context.subscriptions.push(receiveExports()); return {wb: require("./workbench.js"), context}; };

@@ -1,0 +1,196 @@
+"""VS Code's own chats, reached through the bridge extension."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
+from pathlib import Path
+
+from axiowl.errors import AxiOwlError
+from axiowl.model import Condition, Json
+from axiowl.providers.edge import (
+    Caller,
+    Edge,
+    Home,
+    Letter,
+    NotNow,
+    Presence,
+    Problem,
+    Report,
+    Route,
+    Session,
+    Target,
+)
+from axiowl.providers.plumbing.jsonl import changed_at
+from axiowl.providers.vscode import chat_log, chat_proof, chat_store, editions, windows
+from axiowl.providers.vscode.chat_log import TurnState
+from axiowl.providers.vscode.shapes import text_at
+from axiowl.providers.vscode.windows import Window
+
+PROVIDER = "vscode_native"
+
+_UNFINISHED = {TurnState.RUNNING: Condition.BUSY, TurnState.NEEDS_INPUT: Condition.BLOCKED}
+
+
+class NativeEdge(Edge):
+    variables = editions.VARIABLES
+    can_create = True
+    can_rename = True
+
+    def home_path(self, env: Mapping[str, str]) -> Path:
+        return editions.main_data_folder(env)
+
+    def stored(self, home: Home, since: float) -> Iterator[Session | Problem]:
+        # An open window also tells of a `--user-data-dir`, and of code-server's folders.
+        opened = {window.chats: window for window in windows.open_windows()}
+        folders = dict.fromkeys(
+            folder
+            for edition in editions.in_use(home.env)
+            for folder in chat_store.chat_folders(edition.user)
+        )
+        for folder in folders | opened:
+            if isinstance(folder, Problem):
+                yield folder
+            else:
+                yield from _stored_in(folder, since, opened.get(folder))
+
+    def live(self, home: Home) -> Iterator[Session | Problem]:
+        opened = windows.open_windows()
+        for folder in dict.fromkeys(window.chats for window in opened):
+            holders = [window for window in opened if window.chats == folder]
+            try:
+                for session_id, entry in chat_store.chat_files(folder).items():
+                    if _is_used(Path(entry)):
+                        yield Session(
+                            PROVIDER,
+                            session_id,
+                            workspace=next(iter(holders[0].folders), None),
+                            transcript=entry.path,
+                            presence=_presence(holders, session_id, Path(entry)),
+                        )
+            except OSError as error:
+                yield Problem(str(folder), str(error))
+
+    def look(self, target: Target) -> Presence:
+        holders, file = _holders(target.session_id)
+        return _presence(holders, target.session_id, file) if file else windows.NOT_OPEN
+
+    def route(self, target: Target, presence: Presence) -> AbstractContextManager[Route]:
+        from axiowl.providers.vscode import window_calls
+
+        holders, file = _holders(target.session_id)
+        if not file or len(holders) > 1:
+            raise NotNow(self.look(target).detail)
+        return window_calls.route(presence, target.session_id, chat_proof.mark(file))
+
+    def observe(self, target: Target, letter: Letter, mark: Json) -> Sequence[Report]:
+        file = _stored_file(mark.get("file") or target.transcript, target.session_id)
+        return chat_proof.follow(file, letter.text, mark) if file else ()
+
+    def prompted_since(self, target: Target, since: float) -> bool:
+        file = _stored_file(target.transcript, target.session_id)
+        return file is not None and chat_log.has_request_since(file, since, _typed_by_a_person)
+
+    def identify(self, caller: Caller) -> str | None:
+        conversation = text_at(dict(caller.meta), "vscode.conversationId")
+        # Any other kind of chat gives its whole URI.
+        return conversation if conversation and ":" not in conversation else None
+
+    def create(self, home: Home, name: str, workspace: Path) -> Session:
+        from axiowl.providers.vscode import window_calls
+
+        candidates = windows.showing(windows.open_windows(), workspace)
+        if len(candidates) != 1:
+            raise AxiOwlError(
+                f"{len(candidates)} VS Code windows with the AxiOwl extension have {workspace} open",
+                "Open it in exactly one; `axiowl install vscode` adds the extension.",
+            )
+        session_id = window_calls.create(candidates[0], name)
+        file = _confirm_title(candidates[0], session_id, name)
+        return Session(PROVIDER, session_id, name, str(workspace), transcript=str(file))
+
+    def rename(self, target: Target, name: str) -> None:
+        from axiowl.providers.vscode import window_calls
+
+        holders, _ = _holders(target.session_id)
+        if reason := windows.out_of_reach(holders):
+            raise AxiOwlError(f"VS Code cannot rename the chat: {reason.detail}")
+        window_calls.rename(holders[0], target.session_id, name)
+        _confirm_title(holders[0], target.session_id, name)
+
+
+def _stored_in(folder: Path, since: float, window: Window | None) -> Iterator[Session | Problem]:
+    try:
+        files = chat_store.chat_files(folder)
+    except OSError as error:
+        yield Problem(str(folder), str(error))
+        return
+    workspace = next(iter(window.folders), None) if window else None
+    for session_id, entry in files.items():
+        try:
+            found = entry.stat()
+            if changed_at(found) < since or not (heading := chat_log.heading(Path(entry))).used:
+                continue
+        except FileNotFoundError:
+            continue  # VS Code has just deleted it
+        except (OSError, ValueError) as error:
+            yield Problem(entry.path, str(error))
+            continue
+        workspace = workspace or chat_store.workspace_of(folder)
+        yield Session(
+            PROVIDER,
+            session_id,
+            heading.title,
+            workspace,
+            transcript=entry.path,
+            active_at=found.st_mtime,
+        )
+
+
+def _is_used(file: Path) -> bool:
+    """Every window keeps a blank chat ready, whose file is small. It is not a target."""
+    try:
+        return os.path.getsize(file) > 64 * 1024 or chat_log.heading(file).used  # noqa: PTH202
+    except (OSError, ValueError):
+        return False  # `stored` reports it
+
+
+def _holders(session_id: str) -> tuple[list[Window], Path | None]:
+    """The windows that store this chat, and its file. Any other would open a new chat."""
+    files = [(w, chat_store.chat_file(w.chats, session_id)) for w in windows.open_windows()]
+    return [w for w, file in files if file], next((file for _, file in files if file), None)
+
+
+def _presence(holders: Sequence[Window], session_id: str, file: Path) -> Presence:
+    if reason := windows.out_of_reach(holders):
+        return reason
+    window, stored = holders[0], Condition.IDLE
+    # A turn that was saved unfinished before this window opened died with its own window.
+    state = chat_log.last_turn_state(file)
+    if state is not None and state in _UNFINISHED and file.stat().st_mtime > window.opened_at:
+        stored = _UNFINISHED[state]
+    return window.presence(session_id, stored, chat_log.permission_level(file))
+
+
+def _stored_file(last_known: str | None, session_id: str) -> Path | None:
+    return chat_store.chat_file(Path(last_known).parent, session_id) if last_known else None
+
+
+def _typed_by_a_person(text: str) -> bool:
+    return not text.startswith("[AxiOwl")
+
+
+def _confirm_title(window: Window, session_id: str, name: str) -> Path:
+    from axiowl.providers.plumbing.patience import wait_for
+
+    def titled() -> Path | None:
+        file = chat_store.chat_file(window.chats, session_id)
+        try:
+            return file if file and chat_log.heading(file).title == name.strip() else None
+        except (OSError, ValueError):
+            return None
+
+    if file := wait_for(titled, 30):
+        return file
+    raise AxiOwlError(
+        f"VS Code has not stored the title of the chat {session_id}", "Look at it in VS Code."
+    )
