@@ -9,6 +9,7 @@ import json
 import os
 import sys
 import time
+from functools import partial
 from importlib import import_module
 
 from axiowl import paths
@@ -62,7 +63,7 @@ def main(arguments: list[str]) -> None:
         print("usage: python -m axiowl.hooks HARNESS EVENT STATE_ROOT", file=sys.stderr)
         return
     harness, event, os.environ["AXIOWL_HOME"] = arguments
-    for step in (lambda: _answer(harness, event), _revive_worker):
+    for step in (partial(_answer, harness, event), _revive_worker):
         try:
             step()
         except Exception as error:

@@ -17,3 +17,8 @@ def session_id_in(payload: dict[str, object], key: str) -> str:
 def is_session_id(text: str) -> bool:
     plain = text.replace("-", "").replace("_", "")
     return plain.isascii() and plain.isalnum() and len(text) <= 128 and text[0] != "-"
+
+
+def is_letter(prompt: str) -> bool:
+    """Whether AxiOwl wrote this prompt, and not a person."""
+    return prompt.lstrip().startswith("[AxiOwl ")

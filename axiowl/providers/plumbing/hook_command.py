@@ -14,8 +14,9 @@ on an aborted turn or at its cap on continuations, and do nothing afterwards tha
 import shlex
 import subprocess
 import sys
+import time
 
-from axiowl.providers.integration import Site
+from axiowl.providers.integration import Finding, Severity, Site
 from axiowl.system.processes import python_module
 
 TIMEOUT_SECONDS = 15
@@ -34,3 +35,15 @@ def hook_command(site: Site, harness: str, event: str) -> str:
 def powershell_hook_command(site: Site, harness: str, event: str) -> str:
     words = (word.replace("'", "''") for word in hook_argv(site, harness, event))
     return "& " + " ".join(f"'{word}'" for word in words)
+
+
+def failures(site: Site, harness: str) -> list[Finding]:
+    """For `doctor`: the hook swallows its errors, so say here if it had any in the last day."""
+    log = site.state_root / "logs" / "hooks.log"
+    if not log.exists():
+        return []
+    yesterday = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(time.time() - 86400))
+    lines = (line.split(" ", 2) for line in log.read_text("utf-8", "replace").splitlines())
+    count = sum(words[1:2] == [harness] and words[0] >= yesterday for words in lines)
+    what = f"its hook failed {count} time(s) in the last day"
+    return [Finding(Severity.NOTE, what, f"The causes are in {log}.")] if count else []

@@ -1,0 +1,1 @@
+"""Antigravity: its app and IDE (`antigravity`) and `agy` (`antigravity_cli`)."""

@@ -1,0 +1,93 @@
+"""What `axiowl install` adds to Antigravity. The app, the IDE and `agy` share one configuration."""
+
+import json
+import shutil
+import sys
+from collections.abc import Mapping, Sequence
+
+from axiowl.providers.antigravity import places
+from axiowl.providers.integration import (
+    PRE_APPROVED_TOOLS,
+    AddItem,
+    Change,
+    Finding,
+    Integration,
+    OwnFile,
+    SetKey,
+    Severity,
+    Site,
+)
+from axiowl.providers.plumbing.bridge import installing
+from axiowl.providers.plumbing.hook_command import TIMEOUT_SECONDS, failures, hook_command
+from axiowl.system.processes import python_module
+
+# On Windows `agentapi` is a batch file, which would break the text up and run parts of it.
+_HAS_SIDECAR = sys.platform != "win32"
+
+
+class AntigravityIntegration(Integration):
+    title = "Antigravity"
+    tested_version = "1.5.9"  # of `agy`, as its stand-in imitates it
+    stand_in_only = (places.APP, places.CLI)
+
+    def present(self, env: Mapping[str, str]) -> bool:
+        products = (places.APP_DATA, places.IDE_DATA, places.CLI_DATA)
+        used = any(places.data_dir(env, product).is_dir() for product in products)
+        return used or self.version_command(env) is not None
+
+    def version_command(self, env: Mapping[str, str]) -> Sequence[str] | None:
+        program = shutil.which(places.PROGRAM, path=env.get("PATH"))
+        return [program, "--version"] if program else None
+
+    def changes(self, site: Site) -> Sequence[Change]:
+        sidecar = _sidecar(site) if _HAS_SIDECAR else []
+        return [_server(site), _hooks(site), *sidecar, *_approvals(site)]
+
+    def findings(self, site: Site) -> Sequence[Finding]:
+        found = installing.findings(places.BRIDGE, "Antigravity's sidecar")
+        if not found and places.data_dir(site.env, places.APP_DATA).is_dir():
+            what = "the sidecar is not running, so an app conversation takes mail at its next turn"
+            fix = "Open the app: it starts the sidecar within ten seconds." if _HAS_SIDECAR else ""
+            found.append(Finding(Severity.NOTE, what, fix))
+        return found + failures(site, "antigravity")
+
+
+def _server(site: Site) -> Change:
+    command, *args = site.mcp_command
+    entry = {"command": command, "args": args, "env": {"AXIOWL_HOME": str(site.state_root)}}
+    file = places.config_dir(site.env) / "mcp_config.json"
+    return SetKey(file, ("mcpServers", "axiowl"), entry, "gives conversations AxiOwl's tools")
+
+
+def _hooks(site: Site) -> Change:
+    # Never `PreToolUse`: there an empty answer denies the tool.
+    hooks = {
+        event: [{"type": "command", "command": command, "timeout": TIMEOUT_SECONDS}]
+        for event in ("PreInvocation", "Stop")
+        for command in [hook_command(site, "antigravity", event)]
+    }
+    why = "hands a working conversation its mail"
+    return SetKey(places.hooks_file(site.env), ("axiowl",), hooks, why)
+
+
+def _sidecar(site: Site) -> list[Change]:
+    config, why = places.config_dir(site.env), "wakes idle app conversations"
+    command, *args = python_module("axiowl.providers.antigravity.sidecar", site.socket_prefix)
+    manifest = {
+        "command": command,
+        "args": args,
+        "restart_policy": "always",
+        "display_name": "AxiOwl",
+    }
+    content = (json.dumps(manifest, indent=2) + "\n").encode()
+    return [
+        OwnFile(config / "sidecars" / "axiowl" / "sidecar.json", content, why),
+        SetKey(config / "config.json", ("sidecars", "axiowl", "enabled"), True, why),
+    ]
+
+
+def _approvals(site: Site) -> list[Change]:
+    file = places.config_dir(site.env) / "config.json"
+    grants = ("userSettings", "globalPermissionGrants", "allow")
+    why = "lets conversations message and look without asking"
+    return [AddItem(file, grants, f"mcp(axiowl/{tool})", why) for tool in PRE_APPROVED_TOOLS]

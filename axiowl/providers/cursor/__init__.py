@@ -1,0 +1,1 @@
+"""Cursor: its editor (`cursor`) and `cursor-agent` (`cursor_cli`)."""

@@ -1,0 +1,116 @@
+"""The editor's `state.vscdb`. It grows to gigabytes, so it is only ever read by key."""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from axiowl.model import Json
+from axiowl.providers.cursor.chat_store import seconds
+from axiowl.providers.plumbing.history import Kind, Step
+
+_USER, _ASSISTANT = 1, 2
+
+
+class Header(NamedTuple):
+    id: str
+    title: str | None
+    workspace: str | None
+    active_at: float | None
+    retired: bool
+    parent: str | None  # the chat that started this sub-agent
+
+
+class Conversation(NamedTuple):
+    status: object
+    bubbles: list[Json]
+
+
+def path_in(editor_dir: Path) -> Path:
+    return editor_dir / "globalStorage" / "state.vscdb"
+
+
+def _at(data: Any, *keys: str) -> Any:
+    for key in keys:
+        data = data.get(key) if isinstance(data, dict) else None
+    return data
+
+
+def _text_at(data: Any, *keys: str) -> str | None:
+    return found if isinstance(found := _at(data, *keys), str) else None
+
+
+def _parsed(value: object) -> Json:
+    """Values can be NULL, and one damaged value must not hide the rest."""
+    try:
+        found = json.loads(value) if isinstance(value, str | bytes) else None
+    except (ValueError, RecursionError):
+        return {}
+    return found if isinstance(found, dict) else {}
+
+
+def _value(db: sqlite3.Connection, key: str, table: str = "cursorDiskKV") -> Json:
+    row = db.execute(f"SELECT value FROM {table} WHERE key = ?", (key,)).fetchone()
+    return _parsed(row[0]) if row else {}
+
+
+def _header_rows(db: sqlite3.Connection, where: str, *values: object) -> Iterator[Json]:
+    """Rows of the newest layout that match `where`, or every row of the layout before it."""
+    if db.execute("SELECT 1 FROM sqlite_master WHERE name = 'composerHeaders'").fetchone():
+        columns = "composerId, lastUpdatedAt, createdAt, isArchived, isSubagent, value"
+        for row in db.execute(f"SELECT {columns} FROM composerHeaders WHERE {where}", values):
+            yield _parsed(row["value"]) | {k: v for k, v in dict(row).items() if v is not None}
+        return
+    listed = _value(db, "composer.composerHeaders", "ItemTable").get("allComposers")
+    if not isinstance(listed, list):
+        raise sqlite3.DatabaseError("it has no list of chats in a layout that AxiOwl knows")
+    yield from (row for row in listed if isinstance(row, dict))
+
+
+def _header(db: sqlite3.Connection, row: Json) -> Header:
+    chat_id, title = str(row.get("composerId", "")), _text_at(row, "name")
+    parent = _text_at(row, "subagentInfo", "parentComposerId")
+    retired = bool(parent) or any(row.get(flag) for flag in ("isArchived", "isSubagent", "isDraft"))
+    if not retired and not title:  # a draft has no name yet, so only these need the large value
+        retired = bool(_value(db, f"composerData:{chat_id}").get("isDraft"))
+    workspace = _text_at(row, "workspaceIdentifier", "uri", "fsPath")
+    return Header(chat_id, title, workspace, _active_at(row), retired, parent)
+
+
+def _active_at(row: Json) -> float | None:
+    return seconds(row.get("lastUpdatedAt") or row.get("createdAt"))
+
+
+def headers(db: sqlite3.Connection, active_since: float = 0) -> Iterator[Header]:
+    recent = "coalesce(lastUpdatedAt, createdAt, 0) >= ?"
+    for row in _header_rows(db, recent, active_since * 1000):
+        if row.get("composerId") and (_active_at(row) or 0) >= active_since:
+            yield _header(db, row)
+
+
+def header(db: sqlite3.Connection, chat_id: str) -> Header | None:
+    rows = _header_rows(db, "composerId = ?", chat_id)
+    return next((_header(db, row) for row in rows if row.get("composerId") == chat_id), None)
+
+
+def conversation(db: sqlite3.Connection, chat_id: str) -> Conversation:
+    data = _value(db, f"composerData:{chat_id}")
+    listed = data.get("fullConversationHeadersOnly")
+    bubbles = [b for b in listed if isinstance(b, dict)] if isinstance(listed, list) else []
+    return Conversation(data.get("status"), bubbles)
+
+
+def steps(db: sqlite3.Connection, chat_id: str, chat: Conversation, last: int) -> Iterator[Step]:
+    """Its `last` bubbles, newest first."""
+    turn_over = chat.status == "completed"
+    for listed in reversed(chat.bubbles[-last:]):
+        bubble = _value(db, f"bubbleId:{chat_id}:{listed.get('bubbleId')}")
+        kind, text = bubble.get("type"), _text_at(bubble, "text") or ""
+        if kind == _USER:
+            yield Step(Kind.INPUT, text)
+        elif kind == _ASSISTANT:
+            if turn_over:
+                yield Step(Kind.END)
+            yield Step(Kind.WORDS, text)
+        turn_over = kind == _USER

@@ -1,0 +1,59 @@
+"""What Cursor tells only its hooks, kept in the state root for the edges.
+
+An MCP call names no chat, but the `preToolUse` hook sees the same tool and arguments just before
+it, with the chat's id. Hooks import this, so it stays on the standard library.
+"""
+
+import json
+import os
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+
+from axiowl.providers.plumbing import hook_notes
+
+_PROMPTS, _CALLS = "cursor-prompts", "cursor-calls"
+_CALL_SECONDS = 600  # the user may be asked to approve between the hook and the call
+
+
+def note_prompt(chat_id: str) -> None:
+    hook_notes.leave(_PROMPTS, chat_id)
+
+
+def prompted_since(chat_id: str, since: float) -> bool:
+    return hook_notes.left_at(_PROMPTS, chat_id) > since
+
+
+def _digest(tool: str, arguments: object) -> str:
+    import hashlib
+
+    return hashlib.sha256(json.dumps([tool, arguments], sort_keys=True).encode()).hexdigest()[:32]
+
+
+def note_call(chat_id: str, tool: str, arguments: object) -> None:
+    hook_notes.leave(_CALLS, f"{_digest(tool, arguments)}.{chat_id}.{os.urandom(4).hex()}")
+
+
+def forget_calls(chat_id: str) -> None:
+    """Its turn is over, so a call that was announced and then denied will never come."""
+    for note in hook_notes.folder(_CALLS).glob(f"*.{chat_id}.*"):
+        note.unlink(missing_ok=True)
+
+
+def claim_call(tool: str, arguments: Mapping[str, object]) -> str | None:
+    """The chat that announced this very call, once. None if no chat did, or several did."""
+    wanted, announced = _digest(tool, dict(arguments)), []
+    for note in hook_notes.folder(_CALLS).glob("*.*.*"):
+        with suppress(FileNotFoundError):
+            if time.time() - note.stat().st_mtime > _CALL_SECONDS:
+                note.unlink()
+            elif note.name.startswith(wanted):
+                announced.append(note)
+    chats = {note.name.split(".")[1] for note in announced}
+    if len(chats) != 1:
+        return None
+    for note in announced:
+        with suppress(FileNotFoundError):  # a parallel call of the same chat took it
+            note.unlink()
+            return chats.pop()
+    return None
