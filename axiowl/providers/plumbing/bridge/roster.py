@@ -3,6 +3,7 @@
 import os
 import re
 import time
+from collections.abc import Container
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -42,11 +43,13 @@ def address_for(kind: str, prefix: str) -> str:
     return f"{prefix}bridge-{kind}-{os.getpid()}-{os.urandom(3).hex()}"
 
 
-def running(kind: str, timeout: float = 2.0) -> list[Bridge]:
-    """Every bridge of a kind. All are asked at once, so stuck ones share one time-out."""
+def running(kind: str, timeout: float = 2.0, *, skip: Container[int] = ()) -> list[Bridge]:
+    """Every bridge of a kind, but for the pids in `skip`. Stuck ones share one time-out."""
     bridges, asked = [], []
     with ExitStack() as opened:
-        for bridge in _listed(kind):
+        for bridge in listed(kind):
+            if bridge.pid in skip:
+                continue
             try:
                 channel = Channel(sockets.connect(bridge.address, timeout))
                 opened.callback(channel.close)
@@ -72,7 +75,8 @@ def running(kind: str, timeout: float = 2.0) -> list[Bridge]:
     return bridges
 
 
-def _listed(kind: str) -> list[Bridge]:
+def listed(kind: str) -> list[Bridge]:
+    """The addresses in use by a kind, stale ones included. Nothing is asked of them."""
     folder, stem = os.path.split(sockets.address_prefix())
     pattern = re.compile(re.escape(f"{stem}bridge-{kind}-") + r"([0-9]{1,10})-[0-9a-f]+")
     matches = map(pattern.fullmatch, sorted(os.listdir(folder)))  # noqa: PTH208 (pipes too)

@@ -1,0 +1,1 @@
+"""GitHub Copilot CLI: a folder for each session, reached through an extension or a hook."""

@@ -1,0 +1,1 @@
+"""OpenCode: sessions in one SQLite database, reached through two plugins."""
