@@ -1,0 +1,1 @@
+"""Claude Code: its session records, its inbox socket and its transcripts."""

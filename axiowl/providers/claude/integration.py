@@ -1,0 +1,94 @@
+"""What Claude Code needs installed: the MCP server, and approval of its messaging tools."""
+
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from axiowl.model import Json
+from axiowl.providers.claude.home import PROGRAM, config_dir, state_file
+from axiowl.providers.integration import (
+    PRE_APPROVED_TOOLS,
+    AddItem,
+    Change,
+    Consent,
+    Finding,
+    Integration,
+    SetKey,
+    Severity,
+    Site,
+)
+
+_INBOUND = "crossSessionInbound"
+_ACCEPT_BYPASSED = Consent(
+    "Let Claude Code sessions that bypass permissions take messages from other agents unasked?",
+    bypass=True,
+)
+
+
+class ClaudeIntegration(Integration):
+    title = "Claude Code"
+    tested_version = "2.1.358"
+
+    def present(self, env: Mapping[str, str]) -> bool:
+        return config_dir(env).is_dir() or state_file(env).exists() or bool(_program(env))
+
+    def version_command(self, env: Mapping[str, str]) -> Sequence[str] | None:
+        program = _program(env)
+        return [program, "--version"] if program else None
+
+    def changes(self, site: Site) -> Sequence[Change]:
+        settings = _settings_file(site)
+        command, *args = site.mcp_command
+        server = {
+            "type": "stdio",
+            "command": command,
+            "args": args,
+            "env": {"AXIOWL_HOME": str(site.state_root)},
+            "alwaysLoad": True,  # else the reply tool hides behind a search
+        }
+        return [
+            SetKey(state_file(site.env), ("mcpServers", "axiowl"), server, "the MCP server"),
+            *(
+                AddItem(
+                    settings,
+                    ("permissions", "allow"),
+                    f"mcp__axiowl__{tool}",
+                    "pre-approve a messaging or read-only tool",
+                )
+                for tool in PRE_APPROVED_TOOLS
+            ),
+            SetKey(
+                settings,
+                (_INBOUND,),
+                "accept",
+                "take agents' messages in sessions that bypass permissions",
+                consent=_ACCEPT_BYPASSED,
+                keep_existing=True,  # a `hold` or `refuse` there is the user's own decision
+            ),
+        ]
+
+    def findings(self, site: Site) -> Sequence[Finding]:
+        file = _settings_file(site)
+        policy = _read(file).get(_INBOUND)
+        if policy not in ("hold", "refuse"):
+            return ()
+        what = f"Claude Code is set to {policy} every message from another session"
+        return [Finding(Severity.NOTE, what, f"To let mail in, remove {_INBOUND} from {file}.")]
+
+
+def _program(env: Mapping[str, str]) -> str | None:
+    import shutil
+
+    return shutil.which(PROGRAM, path=env.get("PATH"))
+
+
+def _settings_file(site: Site) -> Path:
+    return config_dir(site.env) / "settings.json"
+
+
+def _read(file: Path) -> Json:
+    try:
+        settings = json.loads(file.read_bytes())
+    except (OSError, ValueError):
+        return {}  # the check of each change reports a file that cannot be read
+    return settings if isinstance(settings, dict) else {}

@@ -1,0 +1,160 @@
+"""The sockets at which Claude Code answers us.
+
+A native reply names nothing but the socket, so each sender has its own. Claude Code writes only
+to sockets that lie beside its own.
+"""
+
+import atexit
+import hashlib
+import json
+import logging
+import selectors
+import socket
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from axiowl import paths
+from axiowl.providers.claude import records, unix_socket
+from axiowl.providers.claude.home import PROVIDER
+from axiowl.providers.edge import Events, Report
+from axiowl.providers.plumbing.holder_files import publish
+
+MAX_SOCKETS = 128  # past it, the sender who has been silent longest loses its socket
+
+_MAX_FRAME_BYTES = 4 << 20
+_READ_SECONDS = 2
+
+log = logging.getLogger(__name__)
+
+
+class ReturnPath(NamedTuple):
+    """Whose socket it is, and where the sessions that may write to it keep their records."""
+
+    sender_id: str
+    root: str
+    folder: str
+
+    def address(self) -> Path:
+        tag = hashlib.sha256(ascii((paths.state_root(), *self)).encode()).hexdigest()[:12]
+        return Path(self.folder, f"axiowl-{tag}.sock")
+
+
+class _Open(NamedTuple):
+    listener: socket.socket
+    address: Path
+    inode: int
+
+    def is_in_place(self) -> bool:
+        try:
+            return self.address.stat().st_ino == self.inode
+        except OSError:
+            return False
+
+
+class ReplySockets:
+    def __init__(self, events: Events) -> None:
+        self._events = events
+        self._list = paths.run_file("claude-reply-sockets.json")
+        self._open: dict[ReturnPath, _Open] = {}  # the most recently used comes last
+        self._followed: dict[str, list[Report]] = {}
+        self._lock = threading.Lock()
+        self._selector = selectors.DefaultSelector()
+        self._listening: threading.Thread | None = None
+        self._reopen()
+        atexit.register(self.close)
+
+    def address_for(self, path: ReturnPath) -> str:
+        """Listen for that sender. Raises OSError if that cannot be done."""
+        with self._lock:
+            if path in self._open and self._open[path].is_in_place():
+                self._open[path] = self._open.pop(path)
+            else:
+                self._listen(path)
+                paths.create_state_root()
+                publish(self._list, json.dumps(list(self._open)).encode())
+            return str(self._open[path].address)
+
+    @contextmanager
+    def following(self, message_id: str) -> Iterator[list[Report]]:
+        """Collect the notices about one message for its writer, in place of reporting them."""
+        reports = self._followed[message_id] = []
+        try:
+            yield reports
+        finally:
+            with self._lock:
+                del self._followed[message_id]
+
+    def close(self) -> None:
+        with self._lock:
+            for path in list(self._open):
+                self._drop(path)
+
+    def _reopen(self) -> None:
+        """Listen where the last worker did: sessions still hold those addresses."""
+        with suppress(OSError, ValueError, TypeError):
+            for path in json.loads(self._list.read_bytes()):
+                with suppress(OSError):  # its folder went with a reboot
+                    self._listen(ReturnPath(*path))
+
+    def _listen(self, path: ReturnPath) -> None:
+        if path in self._open:
+            self._drop(path)
+        address = path.address()
+        listener = unix_socket.listen(address)
+        listener.setblocking(False)
+        self._open[path] = _Open(listener, address, address.stat().st_ino)
+        self._selector.register(listener, selectors.EVENT_READ, path)
+        if len(self._open) > MAX_SOCKETS:
+            self._drop(next(iter(self._open)))
+        if self._listening is None:
+            self._listening = threading.Thread(target=self._serve, name="claude", daemon=True)
+            self._listening.start()
+
+    def _drop(self, path: ReturnPath) -> None:
+        dropped = self._open.pop(path)
+        self._selector.unregister(dropped.listener)
+        if dropped.is_in_place():  # else it is the next worker's
+            dropped.address.unlink(missing_ok=True)
+        dropped.listener.close()
+
+    def _serve(self) -> None:
+        """One connection at a time, so that a hold is reported before its release."""
+        while True:
+            for ready, _ in self._selector.select():
+                try:
+                    self._answer(ready.data)
+                except Exception as error:  # one bad frame must not deafen us to the rest
+                    log.warning("a frame from Claude Code was lost: %s", error)
+
+    def _answer(self, path: ReturnPath) -> None:
+        with self._lock:
+            if path not in self._open:
+                return
+            connection, _ = self._open[path].listener.accept()
+        connection.settimeout(_READ_SECONDS)
+        with connection, connection.makefile("rb") as stream:
+            while line := stream.readline(_MAX_FRAME_BYTES):
+                self._take(line, path, connection)
+
+    def _take(self, line: bytes, path: ReturnPath, connection: socket.socket) -> None:
+        from axiowl.providers.claude import frames
+
+        frame = frames.parse(line)
+        if isinstance(frame, frames.Reply):
+            pid = unix_socket.peer_pid(connection)
+            author = records.of_process(Path(path.root), pid)
+            if author is None:
+                raise LookupError(f"process {pid} is no Claude Code session")
+            self._events.reply(PROVIDER, author.session_id, path.sender_id, frame.text())
+        elif frame and (report := frame.report()):
+            for message_id in frame.message_ids():
+                self._report(message_id, report)
+
+    def _report(self, message_id: str, report: Report) -> None:
+        with self._lock:
+            if message_id in self._followed:
+                return self._followed[message_id].append(report)
+        return self._events.report(message_id, report)
