@@ -8,6 +8,7 @@ class AxiOwlError(Exception):
         super().__init__(f"{cause}. {next_step}" if next_step else cause)
         self.cause = cause
         self.next_step = next_step
+        self.receipt: dict[str, object] | None = None  # set when a send was rejected
 
 
 class UsageError(AxiOwlError):
@@ -16,6 +17,10 @@ class UsageError(AxiOwlError):
 
 class NotFoundError(AxiOwlError):
     """No agent, message or node goes by that name."""
+
+
+class AmbiguousError(AxiOwlError):
+    """More than one agent or message goes by that name."""
 
 
 class UnsupportedError(AxiOwlError):

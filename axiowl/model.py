@@ -75,6 +75,8 @@ class Phase(StrEnum):
     WRITING = "writing"
     UNCERTAIN = "uncertain"  # the write was cut off; later mail waits
     WATCHING = "watching"  # written; more proof is expected
+    TRANSIT = "transit"  # handed to another node, which has not yet said that it holds it
+    RELAYED = "relayed"  # another node holds it and reports on it
     LINGERING = "lingering"  # expired or abandoned after its write; late proof still counts
     DONE = "done"
 

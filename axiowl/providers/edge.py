@@ -131,7 +131,8 @@ class Route:
 
     method: str
     # Called at most once, after the claim is on disk. It returns at acceptance, never
-    # retries, and bounds its own waiting. An exception counts as CUT_OFF.
+    # retries, and bounds its own waiting. An exception counts as CUT_OFF, except NotNow,
+    # which vouches that the harness was given nothing.
     write: Callable[[Letter], Sequence[Report]]
     # Where proof will be found, such as the transcript's size. It must be JSON. It is stored
     # before the write and again after it, so `write` may add to it.
@@ -165,8 +166,6 @@ class Edge:
     variables: ClassVar[tuple[str, ...]] = ()  # besides HOME and PATH, what relocates its state
     max_text_bytes: ClassVar[int | None] = None  # a longer visible body is refused
     resumable: ClassVar[bool] = False  # whether `route` can wake a closed session
-    can_create: ClassVar[bool] = False
-    can_rename: ClassVar[bool] = False
 
     # Discovery: read-only, known files only.
 
@@ -249,6 +248,10 @@ class Edge:
     def rename(self, target: Target, name: str) -> None:
         """Rename in the harness, and confirm it there."""
         raise UnsupportedError("this harness has no supported way to rename a session")
+
+    def joins_open_session(self, presence: Presence) -> bool:
+        """Whether `open_command` would join this running session instead of forking it."""
+        return False
 
     def open_command(self, target: Target, args: Sequence[str]) -> list[str]:
         """The command that opens the session in a terminal, with the user's own arguments.

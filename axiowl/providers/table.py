@@ -26,7 +26,11 @@ class Family(NamedTuple):
     shell_variable: str = ""  # holds the root session's id in the commands that it runs
     session_variables: tuple[str, ...] = ()  # others that tie a process to one session
     gates_bypass: bool = False  # it has its own gate for sessions that bypass approvals
+    can_create: bool = False
+    can_rename: bool = False
 
+
+_VSCODE_CLIENTS = ("Visual Studio Code", "code-server", "VSCodium", "Code - OSS")
 
 FAMILIES = (
     Family(MAILBOX, (MAILBOX,)),  # its mail stays in the store, so it needs no edge
@@ -36,6 +40,8 @@ FAMILIES = (
         ("codex_cli", "codex"),
         "codex.edge:CodexEdge",
         "codex.integration:CodexIntegration",
+        can_create=True,
+        can_rename=True,
         reply_tool="mcp__axiowl__axiowl_send_message",
         mcp_clients=("codex-mcp-client",),
         shell_variable="CODEX_SESSION_ID",
@@ -46,6 +52,8 @@ FAMILIES = (
         ("claude_code_cli",),
         "claude.edge:ClaudeEdge",
         "claude.integration:ClaudeIntegration",
+        can_create=True,
+        can_rename=True,
         reply_tool="mcp__axiowl__axiowl_send_message",
         mcp_clients=("claude-code",),
         shell_variable="CLAUDE_CODE_SESSION_ID",
@@ -64,6 +72,9 @@ FAMILIES = (
         ("opencode_cli",),
         "opencode.edge:OpenCodeEdge",
         "opencode.integration:OpenCodeIntegration",
+        can_create=True,
+        can_rename=True,
+        reply_tool="axiowl_axiowl_send_message",
         mcp_clients=("opencode",),
         shell_variable="AXIOWL_OPENCODE_SESSION",
         session_variables=("OPENCODE", "OPENCODE_PID", "AGENT"),
@@ -73,6 +84,8 @@ FAMILIES = (
         ("copilot_cli",),
         "copilot.edge:CopilotEdge",
         "copilot.integration:CopilotIntegration",
+        can_create=True,
+        can_rename=True,
         reply_tool="axiowl-axiowl_send_message",
         mcp_clients=("copilot-cli",),
         shell_variable="COPILOT_AGENT_SESSION_ID",
@@ -83,14 +96,20 @@ FAMILIES = (
         ("vscode_native",),
         "vscode.native:NativeEdge",
         "vscode.integration:VSCodeIntegration",
-        mcp_clients=("Visual Studio Code", "code-server", "VSCodium", "Code - OSS"),
+        can_create=True,
+        can_rename=True,
+        reply_tool="mcp_axiowl_axiowl_send_message",
+        mcp_clients=_VSCODE_CLIENTS,
     ),
     Family(
         "vscode-copilot",
         ("vscode_copilot_backed",),
         "vscode.copilot_backed:CopilotBackedEdge",
         "vscode.integration:VSCodeIntegration",
-        mcp_clients=("Visual Studio Code", "code-server", "VSCodium", "Code - OSS"),
+        can_create=True,
+        can_rename=True,
+        reply_tool="mcp_axiowl_axiowl_send_message",
+        mcp_clients=(*_VSCODE_CLIENTS, "copilot-cli"),
     ),
     Family(
         "cursor",
@@ -104,6 +123,7 @@ FAMILIES = (
         ("cursor_cli",),
         "cursor.cli:CliEdge",
         "cursor.integration:CursorIntegration",
+        can_create=True,
         mcp_clients=("Cursor",),
     ),
     Family(
@@ -120,6 +140,7 @@ FAMILIES = (
         ("antigravity_cli",),
         "antigravity.cli:CliEdge",
         "antigravity.integration:AntigravityIntegration",
+        can_create=True,
         mcp_clients=("antigravity-client",),
         shell_variable="ANTIGRAVITY_CONVERSATION_ID",
     ),

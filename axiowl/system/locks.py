@@ -4,6 +4,8 @@ import os
 import sys
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 if sys.platform == "win32":
@@ -81,3 +83,12 @@ def acquire(path: Path, timeout: float) -> int:
     if not granted.wait(timeout) and verdict.acquire(blocking=False):
         raise TimeoutError(f"another process has held {path} for {timeout:g} s")
     return fd
+
+
+@contextmanager
+def holding(path: Path, timeout: float) -> Iterator[None]:
+    fd = acquire(path, timeout)
+    try:
+        yield
+    finally:
+        os.close(fd)

@@ -1,0 +1,93 @@
+"""The entry point. Commands load only when named, because agents pay for start-up on every send."""
+
+import gc
+import os
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from axiowl import __version__
+from axiowl.cli import output
+from axiowl.errors import AxiOwlError, UsageError
+
+_COMMANDS = {
+    "ack": "reading",
+    "create": "lifecycle",
+    "discover": "discovering",
+    "doctor": "setup",
+    "external": "controls",
+    "inbox": "reading",
+    "install": "setup",
+    "launch": "lifecycle",
+    "list": "listing",
+    "mcp": "services",
+    "node": "nodes",
+    "policy": "controls",
+    "prune": "controls",
+    "registry": "registry",
+    "relay-session": "nodes",
+    "rename": "lifecycle",
+    "resolve": "controls",
+    "send": "sending",
+    "status": "status",
+    "ui": "ui",
+    "uninstall": "setup",
+    "version": "services",
+    "wait": "sending",
+    "worker": "services",
+}
+
+
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        module = import_module(f"axiowl.cli.{_COMMANDS[cmd_name]}")
+        commands = (found for found in vars(module).values() if isinstance(found, click.Command))
+        return next(command for command in commands if command.name == cmd_name)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except AxiOwlError as error:
+            failure = error
+        except (click.ClickException, click.Abort, click.exceptions.Exit, BrokenPipeError):
+            raise
+        except UnicodeEncodeError:
+            failure = UsageError("an argument is not UTF-8 text", "Check the terminal's encoding.")
+        except Exception as error:
+            if os.environ.get("AXIOWL_DEBUG"):
+                raise
+            step = (
+                ""
+                if isinstance(error, OSError)
+                else "Set AXIOWL_DEBUG=1 to see where, and report it."
+            )
+            failure = AxiOwlError(f"{type(error).__name__}: {error}", step)
+        output.report_error(failure)
+        raise SystemExit(output.BAD_USAGE if isinstance(failure, UsageError) else output.FAILED)
+
+
+@click.group("axiowl", cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, message="axiowl %(version)s")
+def cli() -> None:
+    """Send a message to a named agent session, wake it, and see how far the message got.
+
+    Exit status: 0 accepted or reached, 1 rejected or failed, 2 bad usage, 3 a wait ran out.
+    """
+
+
+def run() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):  # a console that lacks a letter must not lose the line
+            stream.reconfigure(errors="backslashreplace")
+    gc.set_threshold(100_000)  # imports make many objects and no garbage
+    try:
+        cli(prog_name="axiowl", windows_expand_args=False)
+    finally:
+        gc.freeze()  # nor is there any point in collecting on the way out

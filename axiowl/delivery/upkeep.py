@@ -1,0 +1,168 @@
+"""What must happen to mail as time passes: proof, expiry, dead claims and silent recipients."""
+
+import json
+import logging
+import os
+import time
+from collections.abc import Callable, Sequence
+
+from axiowl import settings
+from axiowl.delivery import claim, endings, line, notices, proof
+from axiowl.model import Condition, Json, Phase, Proof, Stage, Waiting, proves
+from axiowl.providers.edge import Report, Seen
+from axiowl.registry import agents, homes
+from axiowl.store import messages, sql
+from axiowl.store.database import transaction
+from axiowl.store.models import Agent, Message
+
+WATCHED = (Phase.UNCERTAIN, Phase.WATCHING, Phase.LINGERING)
+# How long past its expiry a message stays in each phase.
+_GRACE = {
+    Phase.QUEUED: 0.0,
+    Phase.TRANSIT: 0.0,
+    Phase.RELAYED: 30.0,  # for the node's own verdict to arrive
+    Phase.LINGERING: 7 * 86400.0,  # for late proof
+}
+_BRIEF = 5.0  # a hold or closing that is shorter than this is nobody's business
+_BATCH = 500
+
+_log = logging.getLogger(__name__)
+_expired = sql.Prepared(
+    lambda phase, now: (
+        Message.select().where(Message.phase == phase, Message.expires_at <= now).limit(_BATCH)
+    )
+)
+_claims = sql.Prepared(lambda: Message.select().where(Message.phase == Phase.WRITING))
+_open_questions = sql.Prepared(
+    lambda to: Message.select().where(
+        Message.phase.in_([Phase.QUEUED, Phase.WATCHING]),
+        Message.recipient_id == to,
+        Message.expect_reply + 0 == 1,
+        Message.unanswered.is_null(),
+    )
+)
+
+
+def is_due() -> bool:
+    """Whether a sweep has anything to look at."""
+    now = time.time()
+    overdue = (_expired.tuples(phase, now - grace) for phase, grace in _GRACE.items())
+    return any(overdue) or bool(_claims.tuples())
+
+
+def expire_unwritten() -> None:
+    """Expire what needs no word with a harness."""
+    for phase, grace in _GRACE.items():
+        while _expired.tuples(phase, moment := time.time() - grace):
+            with transaction():
+                mail = sorted(_expired.all(phase, moment), key=lambda message: message.seq)
+                freed = {message.recipient_id for message in mail if message.hold}
+                for message in mail:
+                    if phase == Phase.LINGERING:
+                        sql.update(message, phase=Phase.DONE)
+                    else:
+                        endings.give_up(message, Stage.EXPIRED)
+                for recipient in filter(None, map(agents.get, freed)):
+                    line.review(recipient)
+
+
+def cut_off_dead_claims(is_at_work: Callable[[str], bool]) -> None:
+    """Only the one worker keeps a claim open; `is_at_work` says if it is busy with a recipient."""
+    for message in _claims.all():
+        if message.claim_owner != os.getpid():
+            why = "the worker stopped during it"
+        elif not is_at_work(message.recipient_id or ""):
+            why = "its result could not be recorded"
+        elif (message.claim_deadline or 0) < time.time():
+            why = "the harness did not answer in time (write_timeout)"
+        else:
+            continue
+        # The transcript may know already, which spares everybody the alarm.
+        seen = observe(message, json.loads(message.mark or "{}"))
+        claim.settle(message, [*seen, Report(Seen.CUT_OFF, why)])
+
+
+def observe(message: Message, mark: Json) -> Sequence[Report]:
+    """Ask the edge about a written message. `mark` advances only if it answers."""
+    recipient = agents.get(message.recipient_id)
+    if recipient is None or recipient.is_remote:
+        return ()
+    edge, target = homes.reach(recipient)
+    trial = json.loads(json.dumps(mark))
+    try:
+        reports = edge.observe(target, claim.letter_of(message), trial)
+    except Exception as error:  # a locked or half-written transcript; the next look may do better
+        _log.warning("cannot read the proof of %s: %r", message.message_id, error)
+        return ()
+    mark.clear()
+    mark.update(trial)
+    return reports
+
+
+def can_give_up(message: Message) -> bool:
+    settled = message.phase in (Phase.DONE, Phase.LINGERING)
+    return not settled and not proves(message.proof, Proof.TRANSCRIPT)
+
+
+def give_up(message: Message, stage: Stage) -> Message:
+    """Expire or abandon a message, first taking it back from its harness where that is possible."""
+    recipient, withdrawn = agents.get(message.recipient_id), False
+    if recipient and message.phase in (Phase.UNCERTAIN, Phase.WATCHING):
+        mark = json.loads(message.mark or "{}")
+        message = claim.settle(message, observe(message, mark))
+        if can_give_up(message):
+            withdrawn = _withdraw(message, recipient, mark)
+    with transaction():
+        message = messages.reread(message)
+        was_in_the_way = message.hold or message.phase in (Phase.UNCERTAIN, Phase.WRITING)
+        endings.give_up(message, stage, withdrawn=withdrawn)
+        if was_in_the_way and (recipient := agents.get(message.recipient_id)):
+            line.review(recipient)
+    return message
+
+
+def _withdraw(message: Message, recipient: Agent, mark: Json) -> bool:
+    edge, target = homes.reach(recipient)
+    try:
+        return edge.withdraw(target, claim.letter_of(message), mark)
+    except Exception as error:  # then it is not known to be withdrawn
+        _log.warning("cannot withdraw %s: %r", message.message_id, error)
+        return False
+
+
+def report_long_hold(message: Message) -> None:
+    """Tell the sender of a harness's hold, once it is plainly not a passing one."""
+    lasted = time.time() - (message.waiting_since or time.time())
+    if message.waiting == Waiting.PROVIDER_HOLD and lasted > _BRIEF:
+        with transaction():
+            message = messages.reread(message)
+            if message.waiting_since:
+                sql.update(message, waiting_since=None)  # told
+                what = f"is held by the recipient's harness ({message.reason}); its user must act."
+                notices.tell_sender(message, Waiting.PROVIDER_HOLD, what)
+
+
+def report_silence(recipient: Agent) -> None:
+    """Tell those who expect a reply that the recipient is stuck at an approval, or has gone."""
+    if recipient.condition == Condition.BLOCKED:
+        patience = settings.current().blocked_notice_after
+        why = f"it has been blocked at an approval for {settings.format_duration(patience)}"
+    elif recipient.condition in (Condition.CLOSED, Condition.BINDING_CONFLICT):
+        patience, why = _BRIEF, "its session closed before the turn ended"
+    else:
+        return
+
+    def overdue(message: Message) -> bool:
+        if recipient.condition == Condition.BLOCKED:
+            since = message.created_at
+        elif message.written_at and proves(message.proof, Proof.TRANSCRIPT):
+            since = message.written_at
+        else:
+            return False  # it may yet be read when the session reopens
+        waited = time.time() - max(since, recipient.condition_since or 0)
+        return proof.awaits_reply(message) and waited >= patience
+
+    if any(map(overdue, _open_questions.all(recipient.agent_id))):
+        with transaction():
+            for message in filter(overdue, _open_questions.all(recipient.agent_id)):
+                proof.unanswered(message, why)
