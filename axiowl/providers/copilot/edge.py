@@ -14,7 +14,6 @@ from axiowl.providers.edge import (
     Edge,
     Home,
     Letter,
-    NotNow,
     Presence,
     Problem,
     Report,
@@ -25,8 +24,10 @@ from axiowl.providers.edge import (
 )
 from axiowl.providers.plumbing import holder, jsonl
 from axiowl.providers.plumbing.commands import same_conversation
+from axiowl.providers.plumbing.headless import require_closed
 from axiowl.providers.plumbing.hook import is_session_id
 from axiowl.providers.plumbing.patience import wait_for
+from axiowl.providers.plumbing.user_home import user_home
 
 _RESUME_SECONDS = 90
 _CONFIRM_SECONDS = 10
@@ -42,8 +43,7 @@ class CopilotEdge(Edge):
     resumable = can_create = can_rename = True
 
     def home_path(self, env: Mapping[str, str]) -> Path:
-        user = env.get("HOME") or env.get("USERPROFILE") or Path.home()
-        return Path(env.get("COPILOT_HOME") or Path(user, ".copilot"))
+        return Path(env.get("COPILOT_HOME") or user_home(env) / ".copilot")
 
     def stored(self, home: Home, since: float) -> Iterator[Session | Problem]:
         return workspace.stored(home.path, since)
@@ -74,8 +74,7 @@ class CopilotEdge(Edge):
             ) as route:
                 yield route
             return
-        if self.look(target).condition in RUNNING:
-            raise NotNow("it has just been opened")
+        require_closed(self.look(target))
         cwd = _record(target).cwd
         argv = [target.home.require(self.program), _selector(target), "--output-format=json"]
         env = self.child_env(target.home)

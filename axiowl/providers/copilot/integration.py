@@ -107,8 +107,8 @@ class CopilotIntegration(Integration):
             if isinstance(session, Session) and (now := session.presence):
                 who = f"Copilot session {session.session_id[:8]}"
                 if now.waiting is Waiting.NEXT_TURN:
-                    what = f"{who} has no extension: it takes mail only when a turn ends, if it was opened after install"
+                    what = f"{who} has no extension: it takes mail only when a turn ends"
                     found.append(Finding(Severity.NOTE, what, fix))
                 elif now.condition is Condition.INACTIVE:
                     found.append(Finding(Severity.PROBLEM, f"{who} cannot take mail", fix))
-        return found
+        return [*found, *hook_command.failures(site, FAMILY)]

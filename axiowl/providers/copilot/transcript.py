@@ -7,7 +7,7 @@ from axiowl.model import Json
 from axiowl.providers.copilot.workspace import epoch
 from axiowl.providers.edge import Report, Seen
 from axiowl.providers.plumbing import jsonl
-from axiowl.providers.plumbing.letters import is_letter
+from axiowl.providers.plumbing.hook import is_letter
 
 _PROMPT = b'"user.message"'
 _TURN = (_PROMPT, b'"assistant.message"', b'"assistant.turn_end"', b'"abort"', b'"session.')
@@ -51,10 +51,10 @@ def _ending(kind: str, data: Json, mark: Json) -> str | None:
         if isinstance(words := data.get("content"), str) and words.strip():
             mark["words"] = words[-_LONGEST_LAST_WORDS:]
         mark["answered"] = data.get("toolRequests", []) == []
-    elif kind == "assistant.turn_end" and mark.get("answered"):  # it follows every model call
-        return ""
-    elif kind == "user.message" and data.get("delivery") in ("idle", "queued"):
-        return ""
+    elif kind == "assistant.turn_end":  # it follows every model call
+        return "" if mark.get("answered") else None
+    elif kind == "user.message":  # one that steers joins the turn; any other begins the next
+        return "" if data.get("delivery") in ("idle", "queued") else None
     elif kind == "session.error":
         return f"the turn failed: {str(data.get('errorType', 'unknown'))[:80]} error"
     return _CUT_SHORT.get(kind)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from axiowl.model import Json
 from axiowl.providers.edge import Home, Session
+from axiowl.providers.plumbing.user_home import user_home
 
 PROVIDER = "opencode_cli"
 FAMILY = "opencode"
@@ -20,8 +21,7 @@ _UNTITLED = "New session - "
 
 def xdg_folder(env: Mapping[str, str], variable: str, default: str) -> Path:
     """OpenCode follows the XDG layout on every platform."""
-    home = env.get("HOME") or env.get("USERPROFILE") or Path.home()
-    return Path(env.get(variable) or Path(home, default)) / "opencode"
+    return Path(env.get(variable) or user_home(env) / default) / "opencode"
 
 
 def path_in(home: Home) -> Path:

@@ -1,4 +1,4 @@
-"""Delivery to OpenCode: through the terminal that shows a session, or `opencode run` if none does."""
+"""Delivery to OpenCode: through the terminal that shows a session, or else `opencode run`."""
 
 import sqlite3
 import time
@@ -28,7 +28,7 @@ from axiowl.providers.opencode.presence import strangers, survey
 from axiowl.providers.plumbing import holder
 from axiowl.providers.plumbing.commands import same_conversation
 from axiowl.providers.plumbing.foreign_db import read_only
-from axiowl.providers.plumbing.letters import is_letter
+from axiowl.providers.plumbing.hook import is_letter
 from axiowl.providers.plumbing.patience import wait_for
 
 TICKET_ARGUMENT = "_axiowl_ticket"

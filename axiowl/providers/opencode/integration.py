@@ -1,4 +1,4 @@
-"""What OpenCode needs installed: the MCP server, and a plugin each for its terminal and its host."""
+"""What OpenCode needs installed: the MCP server and two plugins."""
 
 import re
 import shutil
