@@ -10,6 +10,8 @@ from axiowl.store import messages, sql
 from axiowl.store.database import transaction
 from axiowl.store.models import Agent, Message
 
+FETCH = "fetch"
+
 
 def take_for_hook(provider: str, session_id: str) -> str | None:
     """The next visible body for a turn-end hook to print. It is `unknown` until proven."""
@@ -40,7 +42,7 @@ def fetch(message: Message, reader: Agent) -> tuple[Message, bool]:
             mailbox.put(message, reader)
             mailbox.mark_read(message)
             return message, proves(message.proof, Proof.TRANSCRIPT)
-        if not claim.take(message, reader, "fetch"):
+        if not claim.take(message, reader, FETCH):
             return message, False
         proof.accepted(message, "the recipient fetched it")
         sql.update(message, phase=Phase.DONE)

@@ -10,7 +10,7 @@ from axiowl.errors import UsageError
 from axiowl.model import Phase, Proof, State
 from axiowl.registry import lookup
 from axiowl.store import database, messages, sql
-from axiowl.store.models import Message, Text
+from axiowl.store.models import Agent, Message, Text
 
 DEFAULT_LIMIT = 100
 _FOLLOW_PAUSE = 0.05
@@ -62,6 +62,16 @@ def find(
         queries = [q.where(half) for q in queries for half in halves]
     found_by_seq = {message.seq: message for q in queries for message in sql.fetch(q)}
     return [found_by_seq[seq] for seq in sorted(found_by_seq)[-(limit or 0) :]]
+
+
+def undelivered_from(sender: Agent) -> list[Message]:
+    """The sender's mail that has neither been proven to arrive nor been given up."""
+    unproven = Message.select().where(
+        Message.phase.in_([phase for phase in Phase if phase not in (Phase.DONE, Phase.LINGERING)]),
+        Message.actor_id.concat("") == sender.agent_id,
+        Message.proof.in_([Proof.NONE, Proof.PROVIDER]),
+    )
+    return sorted(sql.fetch(unproven), key=lambda message: message.seq)
 
 
 def _state(word: str) -> State:
