@@ -12,8 +12,8 @@ from axiowl.model import Json
 from axiowl.providers.antigravity import places
 from axiowl.providers.edge import Problem, Session
 from axiowl.providers.plumbing import jsonl, wal_db
+from axiowl.providers.plumbing.file_uri import path_of
 from axiowl.providers.plumbing.hook import is_session_id
-from axiowl.providers.vscode.editions import path_of
 
 SUMMARIES = "conversation_summaries.db"
 

@@ -6,14 +6,15 @@ a chat was one `.json` object, which reads here as a snapshot with no edits.
 """
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from enum import IntEnum
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from axiowl.model import Json
 from axiowl.providers.plumbing import jsonl
-from axiowl.providers.vscode.shapes import dig, items_at, text_at
+from axiowl.providers.plumbing.fields import dig, items_at, text_at
+from axiowl.providers.plumbing.hook import is_letter
 
 _ROOM_FOR_A_PATH = 64  # an edit names its path before its value
 
@@ -101,13 +102,22 @@ def permission_level(path: Path) -> str | None:
     return None
 
 
-def has_request_since(path: Path, since: float, counts: Callable[[str], bool]) -> bool:
+def has_queued_prompts(path: Path) -> bool:
+    for row in _newest_first(path, b'"pendingRequests"'):
+        if row.get("kind") == 0:
+            return bool(dig(row, "v", "pendingRequests"))
+        if row.get("k") == ["pendingRequests"]:
+            return bool(row.get("v") or row.get("i"))
+    return False
+
+
+def prompted_since(path: Path, since: float) -> bool:
     for row in _newest_first(path, b'"requestId"'):
         for request in reversed(added_requests(row)):
             milliseconds = dig(request, "timestamp")
             if not isinstance(milliseconds, int) or milliseconds < since * 1000:
                 return False
-            if counts(text_at(request, "message", "text")):
+            if not is_letter(text_at(request, "message", "text")):
                 return True
     return False
 

@@ -8,9 +8,9 @@ from typing import Any
 from axiowl.model import Json
 from axiowl.providers.edge import Report, Seen
 from axiowl.providers.plumbing import jsonl
+from axiowl.providers.plumbing.fields import dig, items_at, text_at
 from axiowl.providers.vscode import chat_log
 from axiowl.providers.vscode.chat_log import TurnState
-from axiowl.providers.vscode.shapes import dig, items_at, text_at
 
 _SEAM_BYTES = 128
 _LAST_WORDS = 2000

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from axiowl.providers.edge import Problem
-from axiowl.providers.vscode.editions import path_of
-from axiowl.providers.vscode.shapes import text_at
+from axiowl.providers.plumbing.fields import text_at
+from axiowl.providers.plumbing.file_uri import path_of
 
 _SUFFIXES = (".json", ".jsonl")  # where a chat has both, the later one is current
 

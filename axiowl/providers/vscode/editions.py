@@ -3,9 +3,10 @@
 import shutil
 import sys
 from collections.abc import Mapping
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import unquote, urlsplit
+
+from axiowl.providers.plumbing.user_home import user_home
 
 VARIABLES = ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "VSCODE_PORTABLE", "VSCODE_EXTENSIONS")
 
@@ -39,7 +40,7 @@ class Edition(NamedTuple):
 
 def editions(env: Mapping[str, str], platform: str = sys.platform) -> list[Edition]:
     """Every edition, installed or not. The first is the usual one."""
-    home = Path(env.get("USERPROFILE" if platform == "win32" else "HOME") or Path.home())
+    home = user_home(env, platform)
     if platform == "win32":
         config = Path(env.get("APPDATA") or home / "AppData/Roaming")
         served = Path(env.get("LOCALAPPDATA") or home / "AppData/Local") / "code-server/Data"
@@ -65,17 +66,3 @@ def in_use(env: Mapping[str, str]) -> list[Edition]:
 
 def main_data_folder(env: Mapping[str, str]) -> Path:
     return (in_use(env) or editions(env))[0].data
-
-
-def path_of(uri: str) -> str:
-    """The path in a `file:` URI. Any other, such as a remote folder's, is kept as it is."""
-    if not uri.startswith("file://"):
-        return uri
-    try:
-        parts = urlsplit(uri)
-    except ValueError:
-        return uri
-    path = unquote(parts.path)
-    if parts.netloc:
-        return str(PureWindowsPath(f"//{unquote(parts.netloc)}{path}"))
-    return str(PureWindowsPath(path[1].upper() + path[2:])) if path[2:3] == ":" else path

@@ -15,10 +15,10 @@ from axiowl.providers.integration import (
     Site,
 )
 from axiowl.providers.plumbing.bridge import installing
+from axiowl.providers.plumbing.fields import items_at, text_at
 from axiowl.providers.vscode import editions, windows
 from axiowl.providers.vscode.editions import Edition
 from axiowl.providers.vscode.extension import vsix
-from axiowl.providers.vscode.shapes import items_at, text_at
 
 
 class VSCodeIntegration(Integration):

@@ -1,6 +1,5 @@
 """VS Code's own chats, reached through the bridge extension."""
 
-import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
@@ -20,21 +19,20 @@ from axiowl.providers.edge import (
     Session,
     Target,
 )
+from axiowl.providers.plumbing.fields import text_at
 from axiowl.providers.plumbing.jsonl import changed_at
 from axiowl.providers.vscode import chat_log, chat_proof, chat_store, editions, windows
 from axiowl.providers.vscode.chat_log import TurnState
-from axiowl.providers.vscode.shapes import text_at
 from axiowl.providers.vscode.windows import Window
 
 PROVIDER = "vscode_native"
 
+_OWN_QUEUE = "the user has prompts queued in it, about which a message would raise a dialog"
 _UNFINISHED = {TurnState.RUNNING: Condition.BUSY, TurnState.NEEDS_INPUT: Condition.BLOCKED}
 
 
 class NativeEdge(Edge):
     variables = editions.VARIABLES
-    can_create = True
-    can_rename = True
 
     def home_path(self, env: Mapping[str, str]) -> Path:
         return editions.main_data_folder(env)
@@ -88,7 +86,7 @@ class NativeEdge(Edge):
 
     def prompted_since(self, target: Target, since: float) -> bool:
         file = _stored_file(target.transcript, target.session_id)
-        return file is not None and chat_log.has_request_since(file, since, _typed_by_a_person)
+        return file is not None and chat_log.prompted_since(file, since)
 
     def identify(self, caller: Caller) -> str | None:
         conversation = text_at(dict(caller.meta), "vscode.conversationId")
@@ -101,12 +99,11 @@ class NativeEdge(Edge):
         candidates = windows.showing(windows.open_windows(), workspace)
         if len(candidates) != 1:
             raise AxiOwlError(
-                f"{len(candidates)} VS Code windows with the AxiOwl extension have {workspace} open",
+                f"{workspace} is open in {len(candidates)} VS Code windows that AxiOwl can reach",
                 "Open it in exactly one; `axiowl install vscode` adds the extension.",
             )
-        session_id = window_calls.create(candidates[0], name)
-        file = _confirm_title(candidates[0], session_id, name)
-        return Session(PROVIDER, session_id, name, str(workspace), transcript=str(file))
+        file = window_calls.create(candidates[0], name)
+        return Session(PROVIDER, file.stem, name, str(workspace), transcript=str(file))
 
     def rename(self, target: Target, name: str) -> None:
         from axiowl.providers.vscode import window_calls
@@ -115,7 +112,6 @@ class NativeEdge(Edge):
         if reason := windows.out_of_reach(holders):
             raise AxiOwlError(f"VS Code cannot rename the chat: {reason.detail}")
         window_calls.rename(holders[0], target.session_id, name)
-        _confirm_title(holders[0], target.session_id, name)
 
 
 def _stored_in(folder: Path, since: float, window: Window | None) -> Iterator[Session | Problem]:
@@ -149,7 +145,7 @@ def _stored_in(folder: Path, since: float, window: Window | None) -> Iterator[Se
 def _is_used(file: Path) -> bool:
     """Every window keeps a blank chat ready, whose file is small. It is not a target."""
     try:
-        return os.path.getsize(file) > 64 * 1024 or chat_log.heading(file).used  # noqa: PTH202
+        return file.stat().st_size > 64 * 1024 or chat_log.heading(file).used
     except (OSError, ValueError):
         return False  # `stored` reports it
 
@@ -163,34 +159,15 @@ def _holders(session_id: str) -> tuple[list[Window], Path | None]:
 def _presence(holders: Sequence[Window], session_id: str, file: Path) -> Presence:
     if reason := windows.out_of_reach(holders):
         return reason
-    window, stored = holders[0], Condition.IDLE
+    # A file that shows no turn may be a minute old, so it never proves the chat idle.
+    window, stored = holders[0], Condition.OPEN
     # A turn that was saved unfinished before this window opened died with its own window.
     state = chat_log.last_turn_state(file)
     if state is not None and state in _UNFINISHED and file.stat().st_mtime > window.opened_at:
         stored = _UNFINISHED[state]
-    return window.presence(session_id, stored, chat_log.permission_level(file))
+    hold = _OWN_QUEUE if chat_log.has_queued_prompts(file) else ""
+    return window.presence(session_id, stored, chat_log.permission_level(file), hold)
 
 
 def _stored_file(last_known: str | None, session_id: str) -> Path | None:
     return chat_store.chat_file(Path(last_known).parent, session_id) if last_known else None
-
-
-def _typed_by_a_person(text: str) -> bool:
-    return not text.startswith("[AxiOwl")
-
-
-def _confirm_title(window: Window, session_id: str, name: str) -> Path:
-    from axiowl.providers.plumbing.patience import wait_for
-
-    def titled() -> Path | None:
-        file = chat_store.chat_file(window.chats, session_id)
-        try:
-            return file if file and chat_log.heading(file).title == name.strip() else None
-        except (OSError, ValueError):
-            return None
-
-    if file := wait_for(titled, 30):
-        return file
-    raise AxiOwlError(
-        f"VS Code has not stored the title of the chat {session_id}", "Look at it in VS Code."
-    )

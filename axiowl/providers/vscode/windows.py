@@ -7,7 +7,7 @@ from typing import NamedTuple
 from axiowl.model import Condition, Waiting
 from axiowl.providers.edge import Presence
 from axiowl.providers.plumbing.bridge import roster
-from axiowl.providers.vscode.shapes import dig, items_at, text_at
+from axiowl.providers.plumbing.fields import dig, items_at, text_at
 
 KIND = "vscode"
 BYPASSING_LEVELS = ("autoApprove", "autopilot")
@@ -25,24 +25,32 @@ _OPEN_TWICE = Presence(
 
 class Window(NamedTuple):
     address: str
+    pid: int  # of its extension host
     chats: Path  # the folder in which it stores its chats
     folders: tuple[str, ...]
     opened_at: float
     approves_all: bool  # the setting that bypasses approvals in every chat
     facts: object
 
-    def presence(self, session_id: str, stored: Condition, stored_level: str | None) -> Presence:
+    def presence(
+        self, session_id: str, stored: Condition, stored_level: str | None = None, hold: str = ""
+    ) -> Presence:
         """What the bridge last saw of a chat outranks its file, which VS Code saves late."""
         seen = dig(self.facts, "seen", session_id)
         level = text_at(seen, "level") or stored_level
         bypassed = self.approves_all or (None if level is None else level in BYPASSING_LEVELS)
         condition = _CONDITIONS.get(text_at(seen, "condition"), stored)
-        detail = _IN_A_TURN.get(condition) or text_at(self.facts, "in_use")
+        detail = (
+            _IN_A_TURN.get(condition)
+            or hold
+            or text_at(seen, "detail")
+            or text_at(self.facts, "in_use")
+        )
         waiting = Waiting.SESSION_NOT_READY if detail else None
         return Presence(condition, detail, waiting, bypassed, handle=self.address)
 
 
-_CONDITIONS = {c.value: c for c in (Condition.IDLE, Condition.BUSY, Condition.BLOCKED)}
+_CONDITIONS = {c.value: c for c in (Condition.BUSY, Condition.BLOCKED)}
 _IN_A_TURN = {
     Condition.BUSY: "the chat is in a turn, and takes mail when that ends",
     Condition.BLOCKED: "the chat waits for an answer in VS Code, which a message would cancel",
@@ -53,6 +61,7 @@ def open_windows() -> list[Window]:
     return [
         Window(
             bridge.address,
+            bridge.pid,
             Path(chats),
             tuple(map(str, items_at(bridge.facts, "folders"))),
             opened if isinstance(opened := dig(bridge.facts, "opened_at"), int | float) else 0,

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from axiowl.model import Condition
 from axiowl.providers.edge import Presence, Problem
+from axiowl.providers.plumbing.fields import dig, items_at, text_at
+from axiowl.providers.plumbing.file_uri import path_of
 from axiowl.providers.vscode.agent_host import endpoints
 from axiowl.providers.vscode.agent_host.endpoints import Endpoint
-from axiowl.providers.vscode.editions import path_of
-from axiowl.providers.vscode.shapes import dig, items_at, text_at
 
 if TYPE_CHECKING:
     from axiowl.providers.vscode.agent_host.link import Link

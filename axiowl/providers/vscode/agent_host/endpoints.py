@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from axiowl.providers.edge import Problem
+from axiowl.providers.plumbing.fields import dig, text_at
 from axiowl.providers.vscode import editions
-from axiowl.providers.vscode.shapes import dig, text_at
 from axiowl.system import sockets
 from axiowl.system.processes import is_running
 

@@ -16,8 +16,8 @@ from websockets.uri import parse_uri
 
 from axiowl import __version__
 from axiowl.model import Json
+from axiowl.providers.plumbing.fields import dig, items_at, text_at
 from axiowl.providers.vscode.agent_host.endpoints import Endpoint
-from axiowl.providers.vscode.shapes import dig, items_at, text_at
 
 ROOT = "ahp-root://"
 VERSIONS = ("1.0.0", "0.10.0")

@@ -6,12 +6,12 @@ from contextlib import ExitStack, contextmanager, suppress
 
 from axiowl.model import Json
 from axiowl.providers.edge import Letter, NotNow, Report, Route, Seen
+from axiowl.providers.plumbing.fields import text_at
 from axiowl.providers.vscode.agent_host import state
 from axiowl.providers.vscode.agent_host.catalog import Hosted
 from axiowl.providers.vscode.agent_host.endpoints import Endpoint
 from axiowl.providers.vscode.agent_host.link import Link
 from axiowl.providers.vscode.agent_host.state import Chat, Turn
-from axiowl.providers.vscode.shapes import text_at
 from axiowl.providers.vscode.windows import BYPASSING_LEVELS
 
 # Unwatched for longer, a letter could have been read and then rewound out of the history.

@@ -31,7 +31,10 @@ function receiveExports() {
   return vscode.workspace.registerFileSystemProvider(EXPORT_SCHEME, {
     onDidChangeFile: new vscode.EventEmitter().event,
     watch: () => new vscode.Disposable(() => {}),
-    stat: (uri) => (uri.path === "/" ? { type: vscode.FileType.Directory, ctime: 0, mtime: 0, size: 0 } : missing(uri)),
+    stat(uri) {
+      if (uri.path !== "/" && !exported.has(uri.path)) missing(uri);
+      return { type: vscode.FileType[uri.path === "/" ? "Directory" : "File"], ctime: 0, mtime: 0, size: 0 };
+    },
     writeFile: (uri, content) => void exported.set(uri.path, content),
     readFile: missing,
     readDirectory: missing,
@@ -55,7 +58,7 @@ async function inspectedModel() {
   const untitled = () => vscode.workspace.textDocuments.filter((d) => d.isUntitled);
   const before = new Set(untitled());
   await run("workbench.action.chat.inspectChatModel");
-  const document = await until(() => untitled().find((d) => !before.has(d) && d.lineAt(0).text === INSPECTION), 1);
+  const document = await until(() => untitled().find((d) => !before.has(d) && d.lineAt(0).text === INSPECTION), 5);
   if (!document) return undefined;
   const text = document.getText();
   await discard(document);
@@ -78,33 +81,48 @@ function allTabs() {
   return groups.all.flatMap((group) => group.tabs);
 }
 
-/** Which tabs there are, and which are in front. */
+// A tab object does not outlive a change to its group, so tabs are known by their places.
+function frontPlace(group) {
+  return { column: group.viewColumn, index: group.tabs.findIndex((tab) => tab.isActive) };
+}
+
+function tabAt({ column, index }) {
+  return groups.all.find((group) => group.viewColumn === column)?.tabs[index];
+}
+
+/** Which tabs are in front, and which group has the focus. */
 class Layout {
-  #tabs = new Set(allTabs());
-  #inFront = groups.all.map((group) => group.activeTab).filter(Boolean);
+  #count = allTabs().length;
+  #inFront = groups.all.map(frontPlace).filter(tabAt);
   #activeColumn = groups.activeTabGroup.viewColumn;
-  #ours;
+  #moved = false;
+  #added;
+
+  get hasNewTab() {
+    return Boolean(this.#added);
+  }
 
   /** Run a command that shows a chat as a tab, and note the tab if it is a new one. */
   async show(...command) {
+    this.#moved = true;
     await run(...command);
-    const tab = groups.activeTabGroup.activeTab;
-    if (tab && !this.#tabs.has(tab) && allTabs().length > this.#tabs.size) this.#ours = tab;
+    if (allTabs().length === this.#count + 1) this.#added ??= frontPlace(groups.activeTabGroup);
   }
 
   /** Put all back as it was, and say whether that worked. */
   async restore() {
-    if (allTabs().includes(this.#ours)) await groups.close(this.#ours);
-    const kept = this.#inFront.filter((tab) => allTabs().includes(tab));
-    for (const tab of kept.filter((tab) => !tab.isActive)) {
-      await focusColumn(tab.group.viewColumn);
-      await run("workbench.action.openEditorAtIndex", tab.group.tabs.indexOf(tab));
+    if (!this.#moved) return true;
+    const added = this.#added && tabAt(this.#added);
+    if (added && !added.input?.uri && allTabs().length === this.#count + 1) await groups.close(added);
+    for (const place of this.#inFront.filter((place) => tabAt(place)?.isActive === false)) {
+      await focusColumn(place.column);
+      await run("workbench.action.openEditorAtIndex", place.index);
     }
     await focusColumn(this.#activeColumn);
     const asItWas = () =>
-      allTabs().length === this.#tabs.size &&
+      allTabs().length === this.#count &&
       groups.activeTabGroup.viewColumn === this.#activeColumn &&
-      kept.every((tab) => tab.isActive);
+      this.#inFront.every((place) => tabAt(place)?.isActive);
     return Boolean(await until(asItWas, 2));
   }
 }
