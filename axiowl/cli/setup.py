@@ -1,0 +1,146 @@
+"""`install`, `uninstall` and `doctor`."""
+
+import sys
+from collections.abc import Sequence
+from itertools import groupby
+
+import click
+
+from axiowl.cli import output
+from axiowl.errors import AxiOwlError
+from axiowl.model import Json
+from axiowl.providers.integration import Consent
+from axiowl.setup import installer
+from axiowl.setup.installer import Outcome, Section
+from axiowl.setup.steps import Action
+
+_providers = click.argument("providers", metavar="[PROVIDER]...", nargs=-1)
+_dry_run = click.option("--dry-run", is_flag=True, help="Only show what would change.")
+
+
+class _Terminal:
+    """The installer's questions. With --json they go to standard error."""
+
+    def __init__(self, *, yes: bool) -> None:
+        self._yes = yes
+        self._attended = not yes and sys.stdin.isatty()
+        self.has_shown = False
+
+    def show(self, plan: Sequence[Section]) -> None:
+        if not self._yes:
+            _list(plan, err=output.wants_json())
+            self.has_shown = True
+
+    def approve(self) -> bool:
+        if not self._yes and not self._attended:
+            raise AxiOwlError(
+                "nothing was changed, because there is no terminal to ask on",
+                "Run it again with --yes.",
+            )
+        return self._yes or click.confirm("Make these changes?", default=True, err=True)
+
+    def consents(self, consent: Consent) -> bool | None:
+        if self._attended:
+            return click.confirm(click.wrap_text(consent.question), err=True)
+        return True if self._yes and not consent.bypass else None
+
+
+@click.command()
+@_providers
+@_dry_run
+@click.option("--yes", "-y", is_flag=True, help="Answer yes to all but the bypass question.")
+@click.option(
+    "--accept-bypassed",
+    is_flag=True,
+    help="Let sessions that bypass approvals take other agents' mail.",
+)
+@output.json_option
+def install(providers: tuple[str, ...], dry_run: bool, yes: bool, accept_bypassed: bool) -> None:
+    """Set up the harnesses found on this machine, or those named."""
+    terminal = _Terminal(yes=yes)
+    outcome = installer.install(
+        providers, terminal, dry_run=dry_run, accept_bypassed=accept_bypassed
+    )
+    _finish(outcome, dry_run=dry_run, listed=terminal.has_shown)
+
+
+@click.command()
+@_providers
+@_dry_run
+@click.option("--yes", "-y", is_flag=True, hidden=True, expose_value=False)
+@output.json_option
+def uninstall(providers: tuple[str, ...], dry_run: bool) -> None:
+    """Take out what `install` added. Messages and names stay."""
+    _finish(installer.uninstall(providers, dry_run=dry_run), dry_run=dry_run, listed=False)
+
+
+def _finish(outcome: Outcome, *, dry_run: bool, listed: bool) -> None:
+    def render(_: Json) -> None:
+        if not listed:
+            _list(outcome.sections)
+        elif outcome.applied and not outcome.ok:
+            _list(outcome.sections)
+        _sum_up(outcome)
+
+    ok = outcome.ok and (outcome.applied or dry_run)
+    output.show({"ok": ok, "dry_run": dry_run, **_as_json(outcome)}, render)
+    if not ok:
+        sys.exit(output.FAILED)
+
+
+def _as_json(outcome: Outcome) -> Json:
+    return {
+        "changed": outcome.applied and outcome.has_changes,
+        "integrations": [
+            {
+                "name": section.name,
+                "title": section.title,
+                "steps": [
+                    step._asdict() | {"consent": step.consent and step.consent.question}
+                    for step in section.steps
+                ],
+            }
+            for section in outcome.sections
+        ],
+        "declined": [consent.question for consent in outcome.declined],
+        "discovery": outcome.discovery,
+    }
+
+
+def _list(sections: Sequence[Section], *, err: bool = False) -> None:
+    for section in sections:
+        output.say(section.title + ": nothing to change" * (not section.steps), err=err, bold=True)
+        for where, here in groupby(section.steps, lambda step: step.where):
+            output.say(f"  {where}", err=err)
+            for (action, why, asks), alike in groupby(here, lambda s: (s.action, s.why, s.consent)):
+                what = [step.what for step in alike if step.what]
+                shown = what[0] + f" and {len(what) - 1} more" * (len(what) > 1) if what else ""
+                if action is Action.FAIL:
+                    output.say(f"    cannot be changed: {shown}. {why}", err=err, fg="red")
+                else:
+                    line = f"{action} {shown}".strip() + f" ({why})" * bool(why)
+                    output.say(f"    {line}" + " [by consent]" * bool(asks), err=err)
+
+
+def _sum_up(outcome: Outcome) -> None:
+    output.say()
+    if not (outcome.applied and outcome.has_changes):
+        output.say("Nothing was changed.")
+    else:
+        backups = (step.backup for section in outcome.sections for step in section.steps)
+        output.fields(*(("Backup", backup) for backup in dict.fromkeys(backups)))
+        output.say("Done. Restart any session that is open now, so that it picks this up.")
+    if any(consent.bypass for consent in outcome.declined):
+        output.say(
+            "Agents' mail to sessions that bypass approvals is held; "
+            "`axiowl install --accept-bypassed` lets it through."
+        )
+    if outcome.discovery:
+        output.say(f"{outcome.discovery['total_rows']} sessions known: `axiowl list agents`.")
+        output.fields(("Could not read", outcome.discovery["failure_reason"]), err=True)
+
+
+@click.command()
+def doctor() -> None:
+    """Check the installation."""
+    raise AxiOwlError("doctor is not written yet")

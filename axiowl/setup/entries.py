@@ -1,0 +1,131 @@
+"""Bringing AxiOwl's entries in one settings file into line with what is wanted."""
+
+import json
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from axiowl.providers.integration import AddItem, SetKey
+from axiowl.setup.document import ABSENT, Document
+from axiowl.setup.record import EditedFile, Setting
+from axiowl.setup.steps import Action, Step
+
+Entry = SetKey | AddItem
+
+
+class Entries:
+    """Edits `document` and keeps `record` true of it. Nothing here touches the disk."""
+
+    def __init__(self, file: Path, document: Document, record: EditedFile) -> None:
+        self._file, self._document, self._record = str(file), document, record
+
+    def reconcile(self, wanted: Sequence[Entry], declined: Sequence[Entry]) -> Iterator[Step]:
+        """Put `wanted` in place, leave `declined` as it is, and take out whatever else we added."""
+        outdated = [
+            setting
+            for setting in self._record.settings
+            if not any(_records(setting, entry) for entry in (*wanted, *declined))
+        ]
+        # A harness may refuse a file that lacks what it requires, so additions go first.
+        for entry in wanted:
+            yield from self._set(entry) if isinstance(entry, SetKey) else self._add(entry)
+        for setting in reversed(outdated):
+            self._record.settings.remove(setting)
+            yield from self._unset(setting) if setting.kind == "key" else self._take_out(setting)
+        for path in sorted(self._record.containers, key=len, reverse=True):
+            if self._document.get(path) in ({}, []):
+                self._document.remove(path[:-1], path[-1])
+
+    def _set(self, entry: SetKey) -> Iterator[Step]:
+        present, recorded = self._document.get(entry.path), self._recorded(entry)
+        if present is not ABSENT and entry.keep_existing:
+            return
+        value = _rebased(present, recorded.value, entry.value) if recorded else entry.value
+        if _same(present, value):
+            if not recorded and _runs_axiowl(value):
+                self._record.settings.append(Setting(kind="key", path=entry.path, value=value))
+            return
+        if not recorded:
+            replaced = [] if present is ABSENT else [present]
+            recorded = Setting(kind="key", path=entry.path, value=None, replaced=replaced)
+            self._record.settings.append(recorded)
+        recorded.value = entry.value
+        self._note_containers(entry.path[:-1])
+        self._document.put(entry.path, value)
+        action = Action.ADD if present is ABSENT else Action.UPDATE
+        yield Step(action, self._file, _key(entry.path, entry.value), entry.why, entry.consent)
+
+    def _add(self, entry: AddItem) -> Iterator[Step]:
+        items = self._document.items(entry.path)
+        is_new = entry.value not in items
+        if not self._recorded(entry) and (is_new or _runs_axiowl(entry.value)):
+            self._record.settings.append(Setting(kind="item", path=entry.path, value=entry.value))
+        if not is_new:
+            return
+        self._note_containers(entry.path)
+        self._document.append(entry.path, entry.value)
+        twins = [n for n, item in enumerate(items) if _runs_axiowl(item)]
+        twins *= _runs_axiowl(entry.value)
+        for index in reversed(twins):
+            self._document.remove(entry.path, index)
+        action = Action.UPDATE if twins else Action.ADD
+        yield Step(action, self._file, _item(entry.path, entry.value), entry.why, entry.consent)
+
+    def _unset(self, setting: Setting) -> Iterator[Step]:
+        path, present = setting.path, self._document.get(setting.path)
+        if present is ABSENT:
+            return
+        if not _same(present, setting.value):
+            yield Step(Action.LEAVE, self._file, ".".join(path), "it has been changed since")
+        elif setting.replaced:
+            self._document.put(path, setting.replaced[0])
+            yield Step(Action.RESTORE, self._file, ".".join(path))
+        else:
+            self._document.remove(path[:-1], path[-1])
+            yield Step(Action.REMOVE, self._file, ".".join(path))
+
+    def _take_out(self, setting: Setting) -> Iterator[Step]:
+        path, items = setting.path, self._document.items(setting.path)
+        if setting.value in items:
+            self._document.remove(path, items.index(setting.value))
+            yield Step(Action.REMOVE, self._file, _item(path, setting.value))
+
+    def _recorded(self, entry: Entry) -> Setting | None:
+        return next((found for found in self._record.settings if _records(found, entry)), None)
+
+    def _note_containers(self, path: tuple[str, ...]) -> None:
+        known = self._record.containers
+        known += [made for made in self._document.missing(path) if made not in known]
+
+
+def _records(setting: Setting, entry: Entry) -> bool:
+    if isinstance(entry, SetKey):
+        return (setting.kind, setting.path) == ("key", entry.path)
+    return (setting.kind, setting.path, setting.value) == ("item", entry.path, entry.value)
+
+
+def _rebased(present: Any, old: Any, new: Any) -> Any:
+    """Our `new` table, with the keys that the user has added to our `old` one."""
+    if not all(isinstance(table, dict) for table in (present, old, new)):
+        return new
+    added = {key: value for key, value in present.items() if key not in old and key not in new}
+    return {key: _rebased(present.get(key), old.get(key), new[key]) for key in new} | added
+
+
+def _same(one: Any, other: Any) -> bool:
+    return bool(one == other) and isinstance(one, bool) == isinstance(other, bool)
+
+
+def _runs_axiowl(value: Any) -> bool:
+    """A hook or server that some install wrote, though its record may be gone."""
+    spelled = json.dumps(value, default=str)
+    return "-m axiowl.hooks" in spelled or '"-m", "axiowl", "mcp"' in spelled
+
+
+def _key(path: tuple[str, ...], value: Any) -> str:
+    name = ".".join(path)
+    return name if isinstance(value, dict) else f"{name} = {json.dumps(value)}"
+
+
+def _item(path: tuple[str, ...], value: Any) -> str:
+    return ".".join(path) + (f": {value}" if isinstance(value, str) else "")
