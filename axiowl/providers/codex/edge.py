@@ -29,8 +29,6 @@ class CodexEdge(Edge):
     program = PROGRAM
     variables = VARIABLES
     resumable = True
-    can_create = True
-    can_rename = True
 
     def home_path(self, env: Mapping[str, str]) -> Path:
         return codex_home(env)
@@ -65,8 +63,7 @@ class CodexEdge(Edge):
 
     def identify(self, caller: Caller) -> str | None:
         match caller.meta:
-            case {"x-codex-turn-metadata": {"parent_thread_id": str(), "session_id": str(root)}}:
-                return root
+            # A sub-agent has a thread of its own, in the session of its root.
             case {"sessionId": str(root)} | {"threadId": str(root)}:
                 return root
         return None
@@ -80,6 +77,9 @@ class CodexEdge(Edge):
         from axiowl.providers.codex import lifecycle
 
         lifecycle.rename(target, name, self.child_env(target.home))
+
+    def joins_open_session(self, presence: Presence) -> bool:
+        return presences.is_on_daemon(presence.handle)
 
     def open_command(self, target: Target, args: Sequence[str]) -> list[str]:
         from axiowl.providers.codex import lifecycle

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from axiowl.model import Json
 from axiowl.providers.edge import Home
+from axiowl.providers.plumbing.user_home import user_home
 
 FAMILY = "codex"
 PROGRAM = "codex"
@@ -16,7 +17,7 @@ VARIABLES = ("CODEX_HOME", "CODEX_SQLITE_HOME")
 def codex_home(env: Mapping[str, str]) -> Path:
     if chosen := env.get("CODEX_HOME"):
         return Path(chosen).absolute()
-    return Path(env.get("HOME") or env.get("USERPROFILE") or Path.home(), ".codex")
+    return user_home(env) / ".codex"
 
 
 def config_file(folder: Path) -> Path:

@@ -2,11 +2,12 @@
 
 import os
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 from axiowl.providers.edge import Home
 from axiowl.providers.plumbing.hook import is_session_id
-from axiowl.system import locks
+from axiowl.system import lock_holders, locks
 
 
 def _folder(home: Home) -> Path:
@@ -20,6 +21,18 @@ def loaded_at(home: Home, thread_id: str) -> float | None:
         if is_session_id(thread_id) and locks.is_held(lock):
             return lock.stat().st_mtime
     return None
+
+
+def pid_of(home: Home, thread_id: str, loaded_at: float) -> int | None:
+    """The owner, under which the thread's commands run. Asked once, as it is slow to learn."""
+    with suppress(FileNotFoundError):
+        return _holder((_folder(home) / f"{thread_id}.lock").stat().st_ino, loaded_at)
+    return None
+
+
+@lru_cache(maxsize=256)
+def _holder(inode: int, _loaded_at: float) -> int | None:
+    return lock_holders.holders().get(inode)
 
 
 def loaded(home: Home, since: float = 0.0) -> dict[str, float]:

@@ -17,6 +17,12 @@ from axiowl.providers.plumbing import holder, jsonl
 _UNSTORED = "Codex has not stored this thread yet, and takes no mail for it; type a first prompt"
 
 
+class Handle(NamedTuple):
+    home: Home
+    thread_id: str
+    thread: Thread | None  # None until Codex has stored it
+
+
 class Loaded(NamedTuple):
     """A thread as the server that has it loaded describes it."""
 
@@ -63,7 +69,13 @@ def look(home: Home, thread_id: str) -> Presence:
     if session and session.presence:
         return session.presence
     absence = holder.RESUMED if holder.is_held(FAMILY, thread_id) else CLOSED
-    return absence._replace(bypassed=thread.bypassed if thread else None, handle=thread)
+    bypassed = thread.bypassed if thread else None
+    return absence._replace(bypassed=bypassed, handle=Handle(home, thread_id, thread))
+
+
+def is_on_daemon(handle: Handle | None) -> bool:
+    """If so, any number of terminals can attach to the thread."""
+    return handle is not None and _ask_daemon(handle.home, handle.thread_id) is not None
 
 
 def _describe(
@@ -78,14 +90,15 @@ def _describe(
             holder.RESUMED
             if holder.is_held(FAMILY, thread_id)
             else Presence(_condition(home, thread, loaded_at))
-        )._replace(bypassed=thread.bypassed, handle=thread)
+        )._replace(bypassed=thread.bypassed)
     if seat := seats.seat_of(home, thread_id, loaded_at):
         is_working = presence.condition in (Condition.BUSY, Condition.BLOCKED)
         if not is_working and seats.was_left(home, seat, loaded_at):
             return None
         fresh_since = loaded_at if seat.is_new and seat.replaces else None
         presence = presence._replace(seat=seat.name, fresh_since=fresh_since)
-    return session._replace(presence=presence)
+    pid, handle = owners.pid_of(home, thread_id, loaded_at), Handle(home, thread_id, thread)
+    return session._replace(presence=presence._replace(pid=pid, handle=handle))
 
 
 def _condition(home: Home, thread: Thread, loaded_at: float) -> Condition:

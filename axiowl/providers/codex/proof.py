@@ -100,7 +100,8 @@ def _is_lost(path: str, letter: Letter, mark: Json, *, is_loaded: bool) -> bool:
     if is_loaded and (last is None or last.kind is Kind.STARTED):
         mark.pop("missed_at", None)  # a turn may compact its history before it records its input
         return False
-    if time.time() - mark.setdefault("missed_at", time.time()) < IN_TRANSIT_SECONDS:
+    now = time.time()
+    if now - mark.setdefault("missed_at", now) < IN_TRANSIT_SECONDS:
         return False
     if rollout.mentions(path, mark.get("start", 0), letter.message_id):
         mark["queued"] = False  # it arrived in a form that proves nothing

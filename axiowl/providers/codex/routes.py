@@ -32,7 +32,7 @@ def any_server(home: Home, env: Mapping[str, str]) -> Iterator[server.Server]:
 
 @contextmanager
 def route(target: Target, seen: Presence, env: Mapping[str, str]) -> Iterator[Route]:
-    thread: Thread | None = seen.handle
+    thread: Thread | None = seen.handle.thread if seen.handle else None
     if thread and thread.is_subagent:
         raise AxiOwlError("that Codex thread is a sub-agent's", "Write to its parent instead.")
     if thread and thread.archived:

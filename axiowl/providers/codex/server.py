@@ -3,6 +3,7 @@
 import itertools
 import json
 import queue
+import struct
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
@@ -87,13 +88,13 @@ class Server:
             for answers in list(self._waiting.values()):
                 answers.put({})
 
-    def _dispatch(self, message: object) -> None:
+    def _dispatch(self, message: Any) -> None:
         match message:
             case {"id": number, "method": method}:
                 if self._alone:
                     self._post({"id": number, **_declined(method)})
-            case {"id": int(number), **answer} if answers := self._waiting.get(number):
-                answers.put(answer)
+            case {"id": int(number)} if answers := self._waiting.get(number):
+                answers.put(message)
 
 
 def _declined(method: object) -> Json:
@@ -122,6 +123,9 @@ def connect(folder: Path, closing: ExitStack) -> Server | None:
     from websockets.sync.client import unix_connect
 
     stream.settimeout(None)
+    # Reading waits for ever, but a long message to a stalled daemon must not.
+    patience = struct.pack("ll", int(_CALL_SECONDS), 0)
+    stream.setsockopt(socket.SOL_SOCKET, socket.SO_SNDTIMEO, patience)
     try:
         websocket = closing.enter_context(
             unix_connect(

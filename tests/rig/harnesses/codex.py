@@ -10,8 +10,7 @@ CONFIGURATION = """\
 model = "fake-model"
 model_provider = "fake"
 check_for_update_on_startup = false
-# By default the daemon holds a thread for a minute after its window has gone.
-thread_unload_delay_secs = 1
+thread_unload_delay_secs = {unload_delay}
 
 [model_providers.fake]
 name = "fake"
@@ -37,6 +36,8 @@ class Codex(TerminalHarness):
         {"sandbox_permissions": "require_escalated", "justification": "A test."}
     )
     customised_args = ("--model", "other-model", "--sandbox", "read-only")
+    unload_delay = 1
+    """Seconds for which a thread stays loaded after its window has gone. The default is 60."""
     daemon = None
 
     @property
@@ -45,10 +46,11 @@ class Codex(TerminalHarness):
 
     def configure(self):
         self.home.mkdir(exist_ok=True)
-        (self.home / "config.toml").write_text(CONFIGURATION.format(url=self.model.url))
+        text = CONFIGURATION.format(url=self.model.url, unload_delay=self.unload_delay)
+        (self.home / "config.toml").write_text(text)
 
     def command(self, session):
-        self._trust(session.workspace)
+        self.trust(session.workspace)
         if "--no-daemon" not in session.args:
             self.start_daemon()
         if not session.id:
@@ -64,8 +66,17 @@ class Codex(TerminalHarness):
         self.daemon = self.sandbox.spawn("codex", "app-server", "--listen", "unix://")
         eventually(address.exists, "the Codex daemon to listen")
 
-    def close(self, session):
+    def stop_daemon(self):
+        if self.daemon and self.daemon.poll() is None:
+            processes.kill_tree(self.daemon.pid)
+            self.daemon.wait()
+
+    def quit(self, session):
+        """End the terminal, without waiting for the daemon to unload its thread."""
         super().close(session)
+
+    def close(self, session):
+        self.quit(session)
         lock = self.home / "thread-writer-locks" / f"{session.id}.lock"
         eventually(lambda: not lock.exists(), "the daemon to unload the thread")
 
@@ -73,8 +84,7 @@ class Codex(TerminalHarness):
         """Other sessions of the same daemon lose it too."""
         super().kill(session)
         if "--no-daemon" not in session.args:
-            processes.kill_tree(self.daemon.pid)
-            self.daemon.wait()
+            self.stop_daemon()
 
     def settings(self, session):
         turns = [row["payload"] for row in self.rollout(session) if row["type"] == "turn_context"]
@@ -84,7 +94,7 @@ class Codex(TerminalHarness):
         (path,) = self.home.glob(f"sessions/*/*/*/rollout-*-{session.id}.jsonl")
         return read_json_lines(path)
 
-    def _trust(self, workspace):
+    def trust(self, workspace):
         path, table = self.home / "config.toml", f'[projects."{workspace}"]'
         if table not in (text := path.read_text()):
             path.write_text(f'{text}\n{table}\ntrust_level = "trusted"\n')
