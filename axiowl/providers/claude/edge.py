@@ -38,8 +38,6 @@ class ClaudeEdge(Edge):
     variables = ("CLAUDE_CONFIG_DIR",)
     max_text_bytes = 850_000
     resumable = True
-    can_create = True
-    can_rename = True
 
     _courier: "Courier"
 

@@ -112,7 +112,7 @@ class Run:
 
 def _read(path: Path) -> str:
     try:
-        return path.read_text("utf-8", "replace")
+        return path.read_bytes().decode(errors="replace")
     except FileNotFoundError:
         return ""
 
@@ -156,8 +156,8 @@ def resume(
         yield run
     finally:
         if not run.files.kept.exists():
-            run.stop()
             run.discard()
+            run.stop()
         os.close(starter)
 
 
