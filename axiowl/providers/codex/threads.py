@@ -1,9 +1,9 @@
 """Codex's own list of threads, and its queue of what they have yet to read."""
 
 import json
+import os
 import sqlite3
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 from axiowl.providers.codex import rollout
@@ -127,7 +127,8 @@ def _renamed_since(home: Home, since: float) -> set[str]:
 def _moved(thread: Thread, since: float) -> bool:
     """Archiving, or copying from another machine, shows only on the rollout file."""
     try:
-        return jsonl.changed_at(Path(thread.rollout).stat()) >= since
+        found = os.stat(thread.rollout)  # noqa: PTH116 (making a Path would double a rescan)
+        return jsonl.changed_at(found) >= since
     except (OSError, ValueError):
         return False
 

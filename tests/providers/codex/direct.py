@@ -2,9 +2,10 @@
 
 import json
 import uuid
+from contextlib import ExitStack, suppress
 
 from axiowl.providers.codex.edge import CodexEdge
-from axiowl.providers.edge import Letter, Target
+from axiowl.providers.edge import Letter, NotNow, Target
 from tests.rig import eventually, unique
 
 EDGE = CodexEdge()
@@ -29,7 +30,14 @@ class Posted:
         self.target = target(thread_id)
         self.text = text or unique("mail")
         self.letter = Letter(str(uuid.uuid4()), self.text, None, "operator")
-        with EDGE.route(self.target, EDGE.look(self.target)) as route:
+        with ExitStack() as closing:
+
+            def open_route():
+                with suppress(NotNow):  # a busy machine; the worker would ask again too
+                    return closing.enter_context(EDGE.route(self.target, look(thread_id)))
+                return None
+
+            route = eventually(open_route)
             self.mark_before = json.loads(json.dumps(route.mark))
             self.reports = list(route.write(self.letter))
         self.method, self.mark = route.method, json.loads(json.dumps(route.mark))

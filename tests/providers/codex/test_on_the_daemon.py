@@ -57,7 +57,7 @@ def test_an_approval_prompt_shows_as_blocked(codex, session):
 
 def test_esc_holds_queued_mail_and_the_next_message_releases_it_in_order(codex, session):
     with codex.busy(session):
-        assert look(session.id).condition is Condition.BUSY
+        await_condition(session.id, Condition.BUSY)
         first = Posted(session.id)
         session.pane.press("Escape")
         assert "Esc" in first.until(Seen.HELD).detail
@@ -77,15 +77,14 @@ def test_a_cut_off_write_is_settled_by_the_queue_and_then_by_the_rollout(codex, 
     assert [report.seen for report in found] == [Seen.IN_TRANSCRIPT, Seen.TURN_ENDED]
 
 
-def test_a_stalled_daemon_gets_no_write(codex, session):
+def test_a_stalled_daemon_gives_no_route_until_it_recovers(codex, session):
     codex.daemon.send_signal(signal.SIGSTOP)
     try:
-        with pytest.raises(NotNow):
-            Posted(session.id, "too early")
+        with pytest.raises(NotNow), EDGE.route(target(session.id), look(session.id)):
+            pass
     finally:
         codex.daemon.send_signal(signal.SIGCONT)
     Posted(session.id).until(Seen.TURN_ENDED)
-    assert codex.model.count("too early") == 0
 
 
 def test_only_mail_that_still_waits_can_be_withdrawn(codex, session):

@@ -31,7 +31,7 @@ def test_a_terminal_of_its_own_from_before_its_first_prompt_until_it_is_killed(c
     running = Posted(session.id, "long job")
     assert running.method == "codex_queue_other_owner"
     hang.wait()
-    assert look(session.id).condition is Condition.BUSY
+    await_condition(session.id, Condition.BUSY)
     assert not EDGE.joins_open_session(look(session.id))
     waiting = Posted(session.id)
 
