@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from pathlib import Path
 
-from axiowl.errors import UnsupportedError
 from axiowl.model import Condition, Waiting
 from axiowl.providers.antigravity import catalogue, places
 from axiowl.providers.antigravity.common import AntigravityEdge, activity
@@ -44,12 +43,6 @@ class AppEdge(AntigravityEdge):
 
         mark = self.mark(target)
         return client.route(presence.handle, target.session_id, "antigravity_sidecar", mark, 25)
-
-    def create(self, home: Home, name: str, workspace: Path) -> Session:
-        raise UnsupportedError(
-            "the Antigravity app cannot be asked for a conversation in a chosen directory",
-            "Start one in the app and `axiowl rename` it, or use --provider antigravity_cli.",
-        )
 
 
 def _sidecar(data: Path) -> str | None:

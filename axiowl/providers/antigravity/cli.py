@@ -31,7 +31,6 @@ class CliEdge(AntigravityEdge):
     products = (places.CLI_DATA,)
     program = places.PROGRAM
     resumable = True
-    can_create = True
 
     def live(self, home: Home) -> Iterator[Session | Problem]:
         resumed = set(holder.held_sessions(resuming.FAMILY))

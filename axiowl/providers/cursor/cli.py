@@ -37,7 +37,6 @@ class CliEdge(Edge):
     program = places.PROGRAM
     variables = places.VARIABLES
     resumable = True
-    can_create = True
 
     def home_path(self, env: Mapping[str, str]) -> Path:
         used = (config for config in places.cli_config_dirs(env) if (config / "chats").is_dir())

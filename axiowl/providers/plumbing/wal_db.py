@@ -4,9 +4,10 @@ An ordinary read-only connection creates `-wal` and `-shm` files, and takes the 
 `system.open_databases` tells that a session is open.
 """
 
+import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from axiowl.providers.plumbing.jsonl import changed_at
@@ -24,8 +25,10 @@ def last_change(path: str | Path) -> float:
     """When the database or its log last changed; 0 if it does not exist."""
     latest = 0.0
     for name in (path, f"{path}-wal"):
-        with suppress(FileNotFoundError):
-            latest = max(latest, changed_at(Path(name).stat()))
+        try:
+            latest = max(latest, changed_at(os.stat(name)))  # noqa: PTH116 (asked of thousands)
+        except FileNotFoundError:
+            break
     return latest
 
 
