@@ -68,7 +68,6 @@ class _Worker:
             self._wake.wait(_guarded(self._tick) or _IDLE_PAUSE)
         consumer.stop_flag.set()
         self._stopping.set()
-        self._dialler.close()
         self._writes.drain(_DRAIN)
 
     def _stop(self) -> None:

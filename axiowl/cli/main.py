@@ -86,7 +86,7 @@ def run() -> None:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):  # a console that lacks a letter must not lose the line
             stream.reconfigure(errors="backslashreplace")
-    gc.set_threshold(100_000)  # imports make many objects and no garbage
+    gc.set_threshold(50_000)  # imports make many objects and no garbage
     try:
         cli(prog_name="axiowl", windows_expand_args=False)
     finally:

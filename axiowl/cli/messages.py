@@ -38,9 +38,8 @@ def timeline(shown: Json) -> None:
         headline += f", waiting: {shown['waiting']}"
     output.say(headline, fg=_COLOURS[shown["state"]], bold=True)
     provider = f" ({shown['provider']})" if shown["provider"] else ""
-    output.say(
-        f"{shown['message_id']}  {output.one_line(shown['from'])} -> {output.one_line(shown['to'])}{provider}"
-    )
+    ends = output.one_line(f"{shown['from']} -> {shown['to']}{provider}")
+    output.say(f"{shown['message_id']}  {ends}")
     output.say(f"Text: {output.one_line(shown['body'][:200])[:90]}\n", dim=True)
     width = max((len(stage["stage"]) for stage in shown["stages"]), default=0)
     for stage in shown["stages"]:

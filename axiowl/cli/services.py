@@ -1,6 +1,5 @@
 """`worker`, `mcp` and `version`."""
 
-import gc
 import os
 import sys
 
@@ -82,8 +81,6 @@ def mcp(mailbox: str | None) -> None:
     """Serve the MCP tools on standard input and output."""
     from axiowl.mcp.server import serve
 
-    gc.freeze()
-    gc.set_threshold(2000)  # this process lives long
     serve(mailbox)
 
 

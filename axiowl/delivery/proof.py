@@ -156,8 +156,6 @@ def answers(reply: Message, original: Message) -> bool:
 
 
 def replied(original: Message, reply: Message) -> None:
-    if original.node_id and original.proof == Proof.REPLY:
-        return  # its node reported this reply already
     claimed = "" if reply.vouched else " (sender claimed with --from)"
     confirm(original, Proof.REPLY, Stage.REPLIED, f"by {reply.message_id}{claimed}")
 

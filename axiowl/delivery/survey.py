@@ -81,13 +81,13 @@ def _obstacle(recipient: Agent, presence: Presence) -> tuple[Waiting, str] | Non
     if _unattended.scalar(time.time() - _LONGEST_UNATTENDED_TURN) >= limit:
         return (
             Waiting.SESSION_CLOSED,
-            f"{limit} unattended turns are running (max_unattended_turns)",
+            f"{limit} unattended turns run (max_unattended_turns)",
         )
     return None
 
 
 def _forward_new_mail(former: Agent) -> None:
-    """Mail sent to the name after its conversation was cleared is new mail, though we heard late."""
+    """Mail sent to the name after /clear is new mail, even if we heard of the /clear late."""
 
     def is_new(message: Message) -> bool:
         return bool(message.by_name) and message.created_at >= (former.displaced_at or 0)

@@ -80,9 +80,7 @@ class Wait:
         if message.state == State.FAILED:
             return Outcome.FAILED
         if proves(message.proof, self._level):
-            # Another node's word that there is a reply can arrive before the reply does.
-            reached = self._level != Proof.REPLY or receipts.first_reply(message)
-            return Outcome.REACHED if reached else None
+            return Outcome.REACHED
         if message.state == State.UNKNOWN and message.phase in (Phase.LINGERING, Phase.DONE):
             return Outcome.FAILED
         return Outcome.UNANSWERED if self._level == Proof.REPLY and message.unanswered else None

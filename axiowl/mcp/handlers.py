@@ -45,7 +45,7 @@ def list_agents(asked: tools.ListAgents, call: Call) -> Json:
     rows, omitted = roster.list_agents(
         everything=asked.all,
         provider=asked.provider or None,
-        workspace=call.agent and call.agent.workspace_path,
+        workspace=call.agent.workspace_path if call.agent else None,
         here_only=asked.here,
     )
     return {

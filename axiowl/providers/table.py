@@ -64,6 +64,15 @@ FAMILIES = (
             "CLAUDE_CODE_ENTRYPOINT",
             "CLAUDE_CODE_MESSAGING_SOCKET",
             "CLAUDE_CODE_MESSAGING_TOKEN",
+            "CLAUDE_CODE_CHILD_SESSION",
+            "CLAUDE_CODE_CHILD_NOTES_DIR",
+            "CLAUDE_CODE_LAUNCHED_BY_SESSION_IDS",
+            "CLAUDE_CODE_SESSION_ATTENDED",
+            "CLAUDE_CODE_STARTER_READS_FOLDER_SETTINGS",
+            "CLAUDE_CODE_EXECPATH",
+            "CLAUDE_CODE_PERSONS_COREDUMP_FILTER",
+            "CLAUDE_EFFORT",
+            "AI_AGENT",
         ),
         gates_bypass=True,
     ),
@@ -193,5 +202,5 @@ def _instance(reference: str) -> object:
 
 def without_session_identity(env: Mapping[str, str] = os.environ) -> dict[str, str]:
     """An environment for a process that must not pass for the session that started it."""
-    tied = {name for f in FAMILIES for name in (f.shell_variable, *f.session_variables)}
+    tied = {name for f in HARNESSES for name in (f.shell_variable, *f.session_variables)}
     return {name: value for name, value in env.items() if name not in tied}

@@ -19,7 +19,7 @@ def free_name(name: str, owner: Agent | None = None, node_id: str = LOCAL_NODE) 
     for holder in holders:
         if owner is None or holder.agent_id != owner.agent_id:
             raise AxiOwlError(
-                f"the name {name!r} belongs to another agent ({holder.agent_id}, {holder.provider})",
+                f"the name {name!r} belongs to another agent ({holder.agent_id})",
                 "Choose another name, or move this one with `axiowl registry rebind`.",
             )
     return name

@@ -77,7 +77,8 @@ def find(text: str) -> Agent:
 
 def _listed(candidates: list[Agent]) -> str:
     shown = [
-        f"{agent.label} ({agent.agent_id}, {agent.condition}, {agent.workspace_path or agent.provider})"
+        f"{agent.label} ({agent.agent_id}, {agent.condition}, "
+        f"{agent.workspace_path or agent.provider})"
         for agent in candidates[:_LISTED]
     ]
     rest = len(candidates) - len(shown)

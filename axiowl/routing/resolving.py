@@ -69,6 +69,7 @@ def _asked_of_node(address: lookup.Address) -> lookup.Match:
     if answer.get("missing"):
         raise NotFoundError(f"on {node.node_id}: {answer['error']}")
     raise AxiOwlError(
-        f"{address.name[:200]!r} is not known here, and {node.node_id} cannot be asked: {answer['error']}",
+        f"{address.name[:200]!r} is not known here, and {node.node_id} cannot be asked: "
+        f"{answer['error']}",
         f"Run `axiowl node verify --id {node.node_id}`.",
     )

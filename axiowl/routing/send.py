@@ -79,7 +79,7 @@ class _Routing:
         self.request, self.body = request, ""
         self.stage = Stage.ACCEPTED
         self.events: resolving.Events = []
-        origin, now = request.origin, time.time()
+        origin, now, limits = request.origin, time.time(), settings.current()
         message_id = origin.message_id if origin else str(uuid.uuid4())
         self.message = sql.draft(
             Message,
@@ -92,7 +92,7 @@ class _Routing:
             expect_reply=request.expect_reply,
             resume=request.resume,
             created_at=now,
-            expires_at=now + (request.ttl or settings.current().default_ttl),
+            expires_at=now + min(request.ttl or limits.default_ttl, limits.max_ttl),
         )
 
     def accept(self) -> Message:
@@ -116,7 +116,6 @@ class _Routing:
                 guards.check_pace(message, actor)
                 guards.count_hop(message, actor, prompted=prompted)
             message.key = self.request.key
-            message.digest = self._digest()
             posting.post(message, self.body, sender=sender, actor=actor, recipient=recipient)
             self._record_events()
         return message
@@ -128,6 +127,7 @@ class _Routing:
                 "target is required", "Name it with --to; `axiowl list agents` shows the names."
             )
         self.body = checked_body(request.body)
+        self.message.digest = hashlib.blake2b(self.body.encode(), digest_size=16).hexdigest()
         if request.ttl and request.ttl > limits.max_ttl and not request.origin:
             longest = settings.format_duration(limits.max_ttl)
             raise UsageError(f"mail waits at most {longest} (max_ttl)", "Give a shorter --ttl.")
@@ -192,9 +192,6 @@ class _Routing:
             remote.share_ssh_agent(nodes.find(recipient.node_id))
         return recipient
 
-    def _digest(self) -> str:
-        return hashlib.blake2b(self.body.encode(), digest_size=16).hexdigest()
-
     def _first_with_key(self, recipient: Agent | None) -> Message | None:
         """The message that this one repeats. Before routing, only the same address can tell."""
         if origin := self.request.origin:
@@ -206,7 +203,7 @@ class _Routing:
         same_target = names.key_of(first.address) == names.key_of(self.message.address) or (
             recipient is not None and recipient.agent_id == first.recipient_id
         )
-        if same_target and first.digest == self._digest():
+        if same_target and first.digest == self.message.digest:
             return first
         if recipient is None:
             return None

@@ -52,7 +52,8 @@ class _Serializer(JSONSerializer):
             raise
 
 
-huey = Huey("axiowl", results=False, serializer=_Serializer(), storage_class=Storage)
+_serializer = _Serializer()  # type: ignore[no-untyped-call]
+huey = Huey("axiowl", results=False, serializer=_serializer, storage_class=Storage)
 handlers: dict[str, Callable[[str], None]] = {}  # by task name; only the consumer fills it
 
 

@@ -158,8 +158,8 @@ def launch(provider: str, name: str, args: Sequence[str], workspace: Path) -> La
     argv = edge.open_command(target, args)
     if presence.condition in RUNNING and not edge.joins_open_session(presence):
         raise AxiOwlError(
-            f"{agent.label!r} is open already ({presence.detail or presence.condition}), and a second "
-            "process would fork its history",
+            f"{agent.label!r} is open already ({presence.detail or presence.condition}), "
+            "and a second process would fork its history",
             "Use its window, or wait for its turn to end.",
         )
     evidence.note(mirror.LIFECYCLE, "launch", agent_id=agent.agent_id, session_id=agent.session_id)

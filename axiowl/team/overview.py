@@ -120,7 +120,7 @@ def _conflicts() -> list[Json]:
             what = f"mail waits for {heir.label}'s earlier conversation {agent.session_id}"
             commands["abandon"] = f"axiowl resolve --agent {agent.agent_id} abandon"
         else:
-            what = f"{agent.label} is bound to {agent.session_id}, but its window shows {agent.displaced_by}"
+            what = f"{agent.label} is bound to {agent.session_id}, but shows {agent.displaced_by}"
             commands["rebind"] = f"axiowl registry rebind {name}"
         needs.append(_need(Waiting.BINDING_CONFLICT, what, commands, agent_id=agent.agent_id))
     return needs

@@ -1,5 +1,6 @@
 """The list of agents."""
 
+import time
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,13 +14,13 @@ from axiowl.store.evidence import timestamp
 from axiowl.store.models import Agent, Message
 
 _RECENT = 20
+_REMOTE_FRESH = 120.0
 _ACTIVE = (*RUNNING, Condition.BINDING_CONFLICT)
 _AS_STORED = (
     "agent_id",
     "display_name",
     "provider",
     "node_id",
-    "condition",
     "workspace_path",
     "branch",
     "transcript_path",
@@ -43,11 +44,18 @@ class Roster(NamedTuple):
     omitted: int
 
 
+def _condition(agent: Agent) -> str:
+    """Another node's word on its agent goes stale, and nothing here can check it."""
+    is_stale = agent.is_remote and time.time() - (agent.last_verified_at or 0) > _REMOTE_FRESH
+    return Condition.UNKNOWN if is_stale else agent.condition
+
+
 def view(agent: Agent) -> Json:
     family = table.family_of(agent.provider)
     count, hold = _waiting.tuples(agent.agent_id)[0]
     return {
         **{field: agent.__data__[field] for field in _AS_STORED},
+        "condition": _condition(agent),
         "address": agent.label,
         "aliases": [
             alias.name for alias in agents.aliases_of(agent) if alias.key != agent.name_key
