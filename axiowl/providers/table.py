@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Mapping
-from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -194,10 +193,15 @@ def integration_of(family: Family) -> "Integration":
     return integration
 
 
-@cache
+_instances: dict[str, object] = {}
+
+
 def _instance(reference: str) -> object:
-    module, name = reference.split(":")
-    return getattr(import_module(f"axiowl.providers.{module}"), name)()
+    if reference not in _instances:
+        module, name = reference.split(":")
+        made = getattr(import_module(f"axiowl.providers.{module}"), name)()
+        _instances.setdefault(reference, made)  # of two threads that race here, both get the first
+    return _instances[reference]
 
 
 def without_session_identity(env: Mapping[str, str] = os.environ) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """How names are spelled, compared and made up."""
 
+import re
 import unicodedata
 from collections.abc import Callable
 
@@ -41,7 +42,8 @@ def tidied(title: str | None) -> str | None:
 
 def made_up(family: str, session_id: str, is_taken: Callable[[str], bool]) -> str:
     """A name like `codex-1a2b3c4d`, lengthened until it is free."""
-    letters = "".join(filter(str.isalnum, session_id.removeprefix("ses_")))
+    unique_part = re.split("[/_]", session_id.strip("/_"))[-1]  # past a scheme or a prefix
+    letters = "".join(filter(str.isalnum, unique_part))
     for length in range(8, len(letters)):
         if not is_taken(name := f"{family}-{letters[:length]}"):
             return name
