@@ -166,14 +166,12 @@ def test_200_kb_arrives_whole_or_is_refused_with_the_limit_and_the_next_message_
     )
     assert len(text) > 200_000
     large = scene.send(scene.plain, f"{text}END", status=None)
-    small = scene.send(scene.plain)
-    if (status := scene.wait_until_handled(large))["state"] == "failed":
+    scene.expect_delivery(scene.send(scene.plain))
+    if (status := scene.mail.status(large.receipt))["state"] == "failed":
         assert re.search(r"\d", status["reason"]), "the refusal must name the limit"
-        scene.expect_delivery(small)
         assert "line 000000" not in "".join(scene.harness.received(scene.plain))
     else:
         scene.expect_delivery(large)
-        scene.expect_delivery(small)
 
 
 @needs(State.KILLED)
