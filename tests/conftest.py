@@ -1,6 +1,7 @@
 """Isolation that no test can opt out of: AxiOwl writes into the sessions that it finds."""
 
 import contextlib
+import signal
 import tempfile
 
 import pytest
@@ -11,6 +12,11 @@ from tests.rig import ModelServer, Sandbox, network  # noqa: E402
 
 # Fixes the place of `tmp_path` before TMPDIR starts to point into short-lived sandboxes.
 tempfile.gettempdir()
+
+
+def pytest_configure():
+    # A run that is told to stop still tears its sandboxes down.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session", autouse=True)
