@@ -31,6 +31,7 @@ from axiowl.providers.plumbing.user_home import user_home
 
 _RESUME_SECONDS = 90
 _CONFIRM_SECONDS = 10
+_ALLOW_ALL_LOST = "it last ran with all tools allowed; resumed, those that need approval are denied"
 _CLIENT = {"clientName": "axiowl"}
 
 
@@ -40,7 +41,7 @@ class CopilotEdge(Edge):
     max_text_bytes = (
         128 * 1024
     )  # a prompt past the model's budget makes Copilot compact the history
-    resumable = can_create = can_rename = True
+    resumable = True
 
     def home_path(self, env: Mapping[str, str]) -> Path:
         return Path(env.get("COPILOT_HOME") or user_home(env) / ".copilot")
@@ -76,12 +77,13 @@ class CopilotEdge(Edge):
             return
         require_closed(self.look(target))
         cwd = _record(target).cwd
+        lost = _ALLOW_ALL_LOST if transcript.allows_everything(_transcript(target)) else None
         argv = [target.home.require(self.program), _selector(target), "--output-format=json"]
         env = self.child_env(target.home)
         with holder.resume(workspace.FAMILY, target.session_id, argv, env=env, cwd=cwd) as run:
             mark["run"] = run.id
             yield Route(
-                "copilot_resume", lambda letter: _hand_over(run, target, letter, mark), mark
+                "copilot_resume", lambda letter: _hand_over(run, target, letter, mark), mark, lost
             )
 
     def mark(self, target: Target) -> Json:

@@ -1,16 +1,16 @@
 // AxiOwl's bridge for one Copilot CLI session. Stdout carries the SDK's RPC: print nothing.
 
 import { joinSession } from "@github/copilot-sdk/extension";
-import bridge from "./bridge.cjs";
 
+const bridge = loadBridge(); // `axiowl install` appends it
 const SOURCE = "agent-axiowl"; // so that Copilot does not take a message for its user's word
-const DIALOG = /^(permission|user_input|elicitation|exit_plan_mode)\.(requested|completed)$/;
+const ASKING_TOOLS = ["ask_user", "exit_plan_mode"];
 const SHOWN_CHARACTERS = 4000;
 const SETTLE_MS = 2000; // a text is in neither the queue nor the history for a moment
 
 const session = await joinSession({});
 const { metadata, name, permissions, queue } = session.rpc;
-const dialogs = new Set();
+const questions = new Set();
 const entered = new Set();
 const missingSince = new Map();
 
@@ -21,10 +21,9 @@ function show(text) {
 }
 
 session.on(({ type, data }) => {
-  const step = DIALOG.exec(type)?.[2];
-  if (step === "requested" && !data.resolvedByHook) dialogs.add(data.requestId);
-  if (step === "completed") dialogs.delete(data.requestId);
-  if (type === "session.idle") dialogs.clear();
+  if (type === "tool.execution_start" && ASKING_TOOLS.includes(data.toolName)) questions.add(data.toolCallId);
+  if (type === "tool.execution_complete") questions.delete(data.toolCallId);
+  if (type === "session.idle") questions.clear();
   if (type === "user.message" && data.source === SOURCE) {
     entered.add(data.messageId);
     show(data.content);
@@ -34,11 +33,17 @@ session.on(({ type, data }) => {
 const isBusy = async () => (await metadata.isProcessing()).processing;
 const queued = async (id) => (await queue.pendingItems()).items.find((item) => item.messageId === id);
 
+async function condition() {
+  if (!(await isBusy())) return "idle";
+  const approvals = await permissions.pendingRequests().catch(() => {});
+  return questions.size || approvals?.items.length ? "blocked" : "busy";
+}
+
 async function sessions() {
-  const [busy, approvals] = await Promise.all([isBusy(), permissions.getMode().catch(() => {})]);
+  const [now, approvals] = await Promise.all([condition(), permissions.getMode().catch(() => {})]);
   const found = {
     id: session.sessionId,
-    condition: dialogs.size ? "blocked" : busy ? "busy" : "idle",
+    condition: now,
     bypassed: approvals && approvals.mode === "allow-all",
     pid: Number(process.env.COPILOT_EXTENSION_PARENT_PID) || process.ppid,
   };

@@ -68,7 +68,7 @@ class CopilotIntegration(Integration):
             "permissionRequest": _hook(site, "permissionRequest", matcher=matcher),
         }
         hooks_file = json.dumps({"version": 1, "hooks": hooks}, indent=2).encode() + b"\n"
-        extension = installing.script(__name__.rpartition(".")[0], "extension.mjs")
+        extension = installing.module(site, __name__.rpartition(".")[0], "extension.mjs")
         return [
             SetKey(
                 home / "mcp-config.json",
@@ -80,11 +80,6 @@ class CopilotIntegration(Integration):
                 home / presence.HOOKS_FILE,
                 hooks_file,
                 "take mail when a turn ends, and pre-approve the messaging and read-only tools",
-            ),
-            OwnFile(
-                home / "extensions/axiowl/bridge.cjs",
-                installing.server_script(site),
-                "the extension's socket server",
             ),
             OwnFile(
                 home / "extensions/axiowl/extension.mjs",

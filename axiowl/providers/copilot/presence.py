@@ -9,7 +9,8 @@ from functools import cached_property
 from pathlib import Path
 
 from axiowl.model import Condition, Json, Waiting
-from axiowl.providers.copilot.workspace import FAMILY, SESSIONS, Workspace, epoch
+from axiowl.providers.copilot import transcript
+from axiowl.providers.copilot.workspace import FAMILY, SESSIONS, TRANSCRIPT, Workspace, epoch
 from axiowl.providers.edge import CLOSED, Presence
 from axiowl.providers.plumbing import holder
 from axiowl.providers.plumbing.bridge import roster
@@ -83,16 +84,20 @@ class Survey:
         return seated
 
     def _without_extension(self, session_id: str, pid: int) -> Presence:
+        events = self._home / SESSIONS / session_id / TRANSCRIPT
+        found = Presence(Condition.INACTIVE, bypassed=transcript.allows_everything(events), pid=pid)
         if trouble := next((b.trouble for b in self._bridges if b.trouble), None):
-            return Presence(Condition.INACTIVE, trouble, pid=pid)
+            return found._replace(detail=trouble)
         if not (self._home / HOOKS_FILE).exists():
-            detail = f"{_NO_EXTENSION}; run `axiowl install copilot`, then restart it"
-            return Presence(Condition.INACTIVE, detail, pid=pid)
-        condition = (
-            Condition.BUSY if self._listed.get(session_id, {}).get("working") else Condition.OPEN
-        )
+            fix = "run `axiowl install copilot`, then restart it"
+            return found._replace(detail=f"{_NO_EXTENSION}; {fix}")
+        working = self._listed.get(session_id, {}).get("working")
+        if working is True:
+            condition = Condition.BLOCKED if transcript.awaits_approval(events) else Condition.BUSY
+        else:
+            condition = Condition.IDLE if working is False else Condition.OPEN
         detail = f"{_NO_EXTENSION}, so it takes mail when a turn ends; see `axiowl doctor`"
-        return Presence(condition, detail, Waiting.NEXT_TURN, pid=pid)
+        return found._replace(condition=condition, detail=detail, waiting=Waiting.NEXT_TURN)
 
     @cached_property
     def _listed(self) -> dict[str, Json]:

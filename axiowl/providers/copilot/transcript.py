@@ -1,6 +1,7 @@
 """What a session's `events.jsonl` proves about a letter, and about its user."""
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from pathlib import Path
 
 from axiowl.model import Json
@@ -11,6 +12,7 @@ from axiowl.providers.plumbing.hook import is_letter
 
 _PROMPT = b'"user.message"'
 _TURN = (_PROMPT, b'"assistant.message"', b'"assistant.turn_end"', b'"abort"', b'"session.')
+_APPROVALS = (b'"session.permissions_changed"', b'"session.start"', b'"session.resume"')
 _LONGEST_LAST_WORDS = 4000
 _CUT_SHORT = {
     "abort": "the turn was aborted",
@@ -73,3 +75,23 @@ def prompted_since(path: str | Path, since: float) -> bool:
         if not is_automatic and not is_letter(str(data.get("content"))):
             return True
     return False
+
+
+def awaits_approval(path: str | Path) -> bool:
+    last = next(jsonl.rows_backwards(path, limit=1 << 20), {})
+    return last.get("type") == "permission.requested"
+
+
+def allows_everything(path: str | Path) -> bool | None:
+    """Whether the latest run bypassed approvals; None if that was settled too far back to read."""
+    return _allows_everything(path, jsonl.size_of(path))
+
+
+@lru_cache(maxsize=64)
+def _allows_everything(path: str | Path, _size: int) -> bool | None:
+    for kind, data, _ in _events(jsonl.rows_backwards(path, *_APPROVALS, limit=16 << 20)):
+        if kind == "session.permissions_changed":
+            return data.get("allowAllPermissions") is True or data.get("mode") == "allow-all"
+        if kind in ("session.start", "session.resume"):  # each run begins by asking
+            return False
+    return None

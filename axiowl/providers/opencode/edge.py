@@ -53,7 +53,7 @@ class OpenCodeEdge(Edge):
         "OPENCODE_CONFIG",
         "OPENCODE_CONFIG_DIR",
     )
-    resumable = can_create = can_rename = True
+    resumable = True
 
     def home_path(self, env: Mapping[str, str]) -> Path:
         return database.xdg_folder(env, "XDG_DATA_HOME", ".local/share")
@@ -123,7 +123,7 @@ class OpenCodeEdge(Edge):
             raise NotNow(found.trouble or "it has just been opened")
         if pids := strangers(database.path_in(target.home), found.accounted_for):
             raise NotNow(
-                f"OpenCode (pid {pids[0]}) runs without AxiOwl's plugin and may be showing it; "
+                f"OpenCode (pid {pids[0]}) may be showing it, and has not loaded AxiOwl's plugin; "
                 "run `axiowl install opencode` and restart that OpenCode"
             )
         argv = [

@@ -3,8 +3,8 @@
 
 import { randomUUID } from "node:crypto";
 import { isMainThread } from "node:worker_threads";
-import bridge from "../axiowl/bridge.cjs";
 
+const bridge = loadBridge(); // `axiowl install` appends it
 const MAX_TICKETS = 1000; // a call that is denied or fails never hands its ticket back
 
 const tickets = new Map();

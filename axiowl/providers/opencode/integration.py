@@ -59,22 +59,18 @@ class OpenCodeIntegration(Integration):
             "command": list(site.mcp_command),
             "environment": {"AXIOWL_HOME": str(site.state_root)},
         }
-        host = installing.script(
+        host = installing.module(
+            site,
             _PACKAGE,
             "host.js",
             toolPrefix=f"{_TOOL_PREFIX}axiowl_",
             ticketArgument=TICKET_ARGUMENT,
             shellVariable=table.family_of(database.PROVIDER).shell_variable,
         )
-        terminal = installing.script(_PACKAGE, "tui.js")
+        terminal = installing.module(site, _PACKAGE, "tui.js")
         return [
             OwnFile(
-                folder / "axiowl/bridge.cjs",
-                installing.server_script(site),
-                "what the two plugins share",
-            ),
-            OwnFile(
-                folder / "axiowl/tui.js", terminal, "the plugin that delivers to an open session"
+                folder / "axiowl-tui.js", terminal, "the plugin that delivers to an open session"
             ),
             OwnFile(
                 folder / "plugins/axiowl.js",
@@ -84,7 +80,7 @@ class OpenCodeIntegration(Integration):
             AddItem(
                 _config(site.env, "tui"),
                 ("plugin",),
-                "./axiowl/tui.js",
+                "./axiowl-tui.js",
                 "load the delivering plugin",
             ),
             SetKey(config, ("mcp", "axiowl"), server, "register AxiOwl's MCP server"),

@@ -1,7 +1,6 @@
 // AxiOwl's bridge in an OpenCode terminal: only here is it known which session is on screen.
 
-import bridge from "./bridge.cjs";
-
+const bridge = loadBridge(); // `axiowl install` appends it
 const SEAT = `${process.pid}-${Date.now()}`;
 
 async function tui(api) {

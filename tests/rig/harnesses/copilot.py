@@ -1,4 +1,4 @@
-"""The real GitHub Copilot CLI, offline, with extensions switched on."""
+"""The real GitHub Copilot CLI, offline."""
 
 import re
 
@@ -26,7 +26,6 @@ class Copilot(TerminalHarness):
             "COPILOT_AUTO_UPDATE": "false",
         }
         write_json(self.home / "config.json", {"trustedFolders": [str(self.sandbox.root)]})
-        write_json(self.home / "settings.json", {"enabledFeatureFlags": {"EXTENSIONS": True}})
 
     def command(self, session):
         return ["copilot", *((f"--resume={session.id}",) if session.id else session.args)]
@@ -52,3 +51,14 @@ class Copilot(TerminalHarness):
 
     def events(self, session):
         return read_json_lines(self.home / "session-state" / session.id / "events.jsonl")
+
+
+class CopilotWithoutExtension(Copilot):
+    """The user said no to extensions, which leaves the turn-end hook."""
+
+    provider = "copilot_cli"
+    wakes = False
+
+    def install(self):
+        super().install()
+        write_json(self.home / "settings.json", {})

@@ -24,6 +24,22 @@ def server_script(site: Site) -> bytes:
     return script(package, "server.js", prefix=site.socket_prefix, version=__version__)
 
 
+def module(site: Site, package: str, name: str, **settings: Any) -> bytes:
+    """A packaged ES module that gets the server half by calling `loadBridge()`.
+
+    One file, because OpenCode's terminal cannot import CommonJS.
+    """
+    return b"".join(
+        (
+            script(package, name, **settings),
+            b'\nimport { createRequire } from "node:module";\n',
+            b"function loadBridge(require = createRequire(import.meta.url), module = {}) {\n",
+            server_script(site),
+            b"return module.exports;\n}\n",
+        )
+    )
+
+
 def findings(kind: str, title: str) -> list[Finding]:
     """What `doctor` says of the running bridges of one kind."""
     found = []
