@@ -4,7 +4,7 @@ PYTHON ?= python3
 JOBS ?= auto
 BIN := .venv/bin
 PYTEST := $(BIN)/python -m pytest -n $(JOBS) --dist loadgroup $(ARGS)
-OFFLINE := $(BIN)/python -m tests.rig.network
+OFFLINE := $(BIN)/python -m tests.rig.offline
 
 .PHONY: hello test quick test-windows lint format bench soak programs clean
 

@@ -3,7 +3,7 @@
 Root enters it by itself and can step out again. Other users need a user namespace too,
 which has no way back, so they run a whole command in one:
 
-    python -m tests.rig.network COMMAND...
+    python -m tests.rig.offline COMMAND...
 """
 
 import contextlib
@@ -74,7 +74,8 @@ def _raise_loopback():
         fcntl.ioctl(probe, SIOCSIFFLAGS, struct.pack("16sH22x", b"lo", IFF_UP))
 
 
-def _go_offline_unprivileged():
+def go_offline_for_good():
+    """What a user other than root can do. The process must have no other thread."""
     if sys.platform != "linux":
         return False
     user, group = os.getuid(), os.getgid()
@@ -85,9 +86,3 @@ def _go_offline_unprivileged():
     Path("/proc/self/gid_map").write_text(f"{group} {group} 1")
     _raise_loopback()
     return True
-
-
-if __name__ == "__main__":
-    if not (go_offline() or _go_offline_unprivileged()):
-        print("No private network here: harnesses can reach the internet.", file=sys.stderr)
-    os.execvp(sys.argv[1], sys.argv[1:])
