@@ -23,12 +23,20 @@ def mark(path: Path) -> Json:
 
 
 def follow(path: Path, text: str, mark: Json) -> list[Report]:
-    for row in _new_rows(path, mark):
-        _find_letter(row, text, mark)
-        edited = chat_log.edited_field(row)
-        if edited and mark.get("entered") and edited[0] == mark.get("place"):
-            _note(edited[1], row.get("v"), mark)
+    _read_on(path, text, mark)
+    if mark.get("entered") and "place" not in mark:
+        # The write was cut off before the bridge told the place, so it has to be counted.
+        mark.update(file=None, entered=False, place=None)
+        _read_on(path, text, mark)
     return [Report(Seen.IN_TRANSCRIPT), *_ending(mark)] if mark.get("entered") else []
+
+
+def _read_on(path: Path, text: str, mark: Json) -> None:
+    for row in _new_rows(path, mark):
+        if row.get("kind") == 0 or row.get("k") == ["requests"]:
+            _find_letter(row, text, mark)
+        elif (edit := chat_log.edited_field(row)) and edit[0] == mark.get("place"):
+            _note(edit[1], row.get("v"), mark)
 
 
 def _new_rows(path: Path, mark: Json) -> Iterable[Json]:
@@ -58,10 +66,13 @@ def _seam(path: Path, offset: int) -> int:
 
 
 def _find_letter(row: Json, text: str, mark: Json) -> None:
-    first = 0 if row.get("kind") == 0 else row.get("i")
-    for position, request in enumerate(chat_log.added_requests(row)):
+    first = 0 if row.get("kind") == 0 else row.get("i", mark.get("count"))
+    requests = chat_log.added_requests(row)
+    if isinstance(first, int):
+        mark["count"] = first + len(requests)
+    for position, request in enumerate(requests):
         if dig(request, "message", "text") == text:
-            mark["entered"] = True
+            mark.update(entered=True, words="")
             if isinstance(first, int):
                 mark["place"] = first + position
             for field in ("response", "result", "modelState"):

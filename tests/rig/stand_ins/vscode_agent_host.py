@@ -8,6 +8,7 @@ The setting `fault` adds more: "reject", "lose" (echo, then drop), "mute" (take,
 """
 
 import hashlib
+import inspect
 import json
 import os
 import secrets
@@ -111,7 +112,7 @@ class Session:
             self.announce("chat/pendingMessageRemoved", kind="queued", id=pending["id"])
             self.begin(pending["message"], queuedMessageId=pending["id"])
 
-    def announce(self, kind, **fields):
+    def announce(self, kind, /, **fields):
         self.host.broadcast(self.record["defaultChat"], {"type": kind, **fields})
 
     def begin(self, message, **cause):
@@ -211,11 +212,13 @@ class Host:
                 raise RpcError(-32600, "initialize must come first, and once")
             if not (method := getattr(self, f"on_{message['method']}", None)):
                 raise RpcError(-32601, "no such method")
-            reply = {"result": method(client, **message["params"])}
+            try:
+                call = inspect.signature(method).bind(client, **message["params"])
+            except TypeError as error:
+                raise RpcError(-32602, str(error)) from None
+            reply = {"result": method(*call.args, **call.kwargs)}
         except RpcError as refusal:
             reply = {"error": refusal.error}
-        except TypeError as error:
-            reply = {"error": {"code": -32602, "message": str(error)}}
         if "id" in message:
             self.say(client, {"id": message["id"], **reply})
 

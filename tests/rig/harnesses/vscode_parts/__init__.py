@@ -1,0 +1,1 @@
+"""What the two VS Code drivers are made of."""
