@@ -13,6 +13,7 @@ from functools import partial
 from importlib import import_module
 
 from axiowl import paths
+from axiowl.providers.plumbing import hook_notes
 
 _LOG_BYTES = 256 * 1024
 
@@ -20,7 +21,7 @@ _LOG_BYTES = 256 * 1024
 def _take(provider: str, session_id: str) -> str | None:
     from axiowl.store.peek import mail_waits
 
-    if not mail_waits(session_id):
+    if not mail_waits(session_id) or hook_notes.is_being_woken(session_id):
         return None
     from axiowl.delivery.pull import take_for_hook
 

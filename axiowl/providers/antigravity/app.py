@@ -2,16 +2,27 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager
+from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 from axiowl.model import Condition, Waiting
 from axiowl.providers.antigravity import catalogue, places
 from axiowl.providers.antigravity.common import AntigravityEdge, activity
 from axiowl.providers.edge import CLOSED, Home, Presence, Problem, Route, Session, Target
+from axiowl.providers.plumbing import hook_notes
 from axiowl.providers.plumbing.bridge import roster
-from axiowl.providers.plumbing.pulling import RECENT_SECONDS, pulling
+from axiowl.providers.plumbing.pulling import RECENT_SECONDS, pulling, started_at
 from axiowl.system.open_databases import opened_by
+
+_SIDECAR_START_SECONDS = 60
+
+
+class _Running(NamedTuple):
+    """The app or the IDE."""
+
+    sidecar: str | None  # its address
+    is_starting: bool  # its sidecar is installed, and still to be expected
 
 
 class AppEdge(AntigravityEdge):
@@ -20,40 +31,42 @@ class AppEdge(AntigravityEdge):
 
     def live(self, home: Home) -> Iterator[Session | Problem]:
         for data in self.data_dirs(home.env):
-            sidecar, ids = _sidecar(data), _loaded(data)
-            if sidecar or ids or opened_by(data / catalogue.SUMMARIES) is not None:
-                ids = sorted({*ids, *_recent(data)})
-            for found in catalogue.described(self.provider, data, ids):
+            if (app := _running(home, data)) is None:
+                continue
+            for found in catalogue.described(self.provider, data, _recent(data)):
                 if isinstance(found, Problem):
                     yield found
                 elif not found.retired:
-                    yield found._replace(presence=_presence(home, data, found.session_id, sidecar))
+                    yield found._replace(presence=_presence(home, data, found.session_id, app))
 
     def look(self, target: Target) -> Presence:
         data = self.data_dir_of(target)
-        if not places.database(data, target.session_id).exists():
-            return CLOSED
-        sidecar = _sidecar(data)
-        if sidecar or opened_by(data / catalogue.SUMMARIES) is not None or _loaded(data):
-            return _presence(target.home, data, target.session_id, sidecar)
-        return CLOSED
+        exists = places.database(data, target.session_id).exists()
+        app = _running(target.home, data) if exists else None
+        return _presence(target.home, data, target.session_id, app) if app else CLOSED
 
-    def route(self, target: Target, presence: Presence) -> AbstractContextManager[Route]:
+    @contextmanager
+    def route(self, target: Target, presence: Presence) -> Iterator[Route]:
         from axiowl.providers.plumbing.bridge import client
 
-        mark = self.mark(target)
-        return client.route(presence.handle, target.session_id, "antigravity_sidecar", mark, 25)
+        method, mark = "antigravity_sidecar", self.mark(target)
+        with client.route(presence.handle, target.session_id, method, mark, 25) as route:
+            hook_notes.note_waking(target.session_id)
+            yield route
 
 
-def _sidecar(data: Path) -> str | None:
-    """Its address. It is not known to reach the IDE's conversations, so it is not tried there."""
-    bridges = roster.running(places.BRIDGE) if data.name == places.APP_DATA else []
-    return next((bridge.address for bridge in bridges if not bridge.trouble), None)
-
-
-def _loaded(data: Path) -> list[str]:
+def _running(home: Home, data: Path) -> _Running | None:
+    is_app = data.name == places.APP_DATA  # a sidecar is not known to reach the IDE
+    for bridge in roster.running(places.BRIDGE) if is_app else ():
+        if not bridge.trouble:
+            return _Running(bridge.address, is_starting=False)
     logged = catalogue.ids_in(data / "conversations", ".db-shm")
-    return [id_ for id_ in logged if opened_by(places.database(data, id_)) is not None]
+    databases = (data / catalogue.SUMMARIES, *(places.database(data, id_) for id_ in logged))
+    pid = next((pid for pid in map(opened_by, databases) if pid is not None), None)
+    if pid is None:
+        return None
+    expected = is_app and places.sidecar_manifest(home.env).exists()
+    return _Running(None, expected and time.time() - started_at(pid) < _SIDECAR_START_SECONDS)
 
 
 def _recent(data: Path) -> list[str]:
@@ -61,11 +74,13 @@ def _recent(data: Path) -> list[str]:
     return [id_ for id_ in ids if catalogue.last_change(data, id_) >= since]
 
 
-def _presence(home: Home, data: Path, conversation_id: str, sidecar: str | None) -> Presence:
+def _presence(home: Home, data: Path, conversation_id: str, app: _Running) -> Presence:
     condition = activity(data, conversation_id)
-    if sidecar and condition is Condition.BUSY:
+    if app.is_starting:
+        return Presence(condition, "AxiOwl's sidecar has yet to start", Waiting.SESSION_NOT_READY)
+    if app.sidecar is None:
+        return pulling(condition, places.hooks_file(home.env), places.APP)
+    if condition is Condition.BUSY:
         # What `agentapi` does to a running turn is not known, so that is left to the hooks.
         return Presence(condition, "it takes mail at its next step", Waiting.SESSION_NOT_READY)
-    if sidecar:
-        return Presence(condition, handle=sidecar)
-    return pulling(condition, places.hooks_file(home.env), places.APP)
+    return Presence(condition, handle=app.sidecar)

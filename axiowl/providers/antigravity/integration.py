@@ -81,7 +81,7 @@ def _sidecar(site: Site) -> list[Change]:
     }
     content = (json.dumps(manifest, indent=2) + "\n").encode()
     return [
-        OwnFile(config / "sidecars" / "axiowl" / "sidecar.json", content, why),
+        OwnFile(places.sidecar_manifest(site.env), content, why),
         SetKey(config / "config.json", ("sidecars", "axiowl", "enabled"), True, why),
     ]
 

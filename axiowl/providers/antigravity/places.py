@@ -27,6 +27,10 @@ def hooks_file(env: Mapping[str, str]) -> Path:
     return config_dir(env) / "hooks.json"
 
 
+def sidecar_manifest(env: Mapping[str, str]) -> Path:
+    return config_dir(env) / "sidecars" / "axiowl" / "sidecar.json"
+
+
 def database(data: Path, conversation_id: str) -> Path:
     return data / "conversations" / f"{conversation_id}.db"
 

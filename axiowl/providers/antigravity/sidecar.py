@@ -19,6 +19,8 @@ from axiowl.providers.antigravity import agentapi, places
 from axiowl.providers.plumbing.bridge import roster
 from axiowl.providers.plumbing.bridge.frames import Channel
 
+assert sys.platform != "win32"  # `install` gives it no sidecar
+
 _PATIENCE_SECONDS = 120
 _CHECK_SECONDS = 2
 

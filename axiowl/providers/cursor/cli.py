@@ -75,11 +75,11 @@ class CliEdge(Edge):
         return resuming.route(target.home, chat, env, self.mark(target))
 
     def mark(self, target: Target) -> Json:
-        return history.mark_of(_transcript(target))
+        return history.mark_of(transcript.of(target))
 
     def observe(self, target: Target, letter: Letter, mark: Json) -> Sequence[Report]:
         def proof() -> list[Report]:
-            return history.observe(_transcript(target), transcript.steps, letter, mark)
+            return history.observe(transcript.of(target), transcript.steps, letter, mark)
 
         untouched = partial(resuming.untouched, target, mark)
         return headless.observe(resuming.OUTPUT, mark, target.session_id, proof, untouched)
@@ -127,10 +127,6 @@ def _session(chat: Chat) -> Session:
         active_at=chat.active_at,
         retired=chat.is_subagent,
     )
-
-
-def _transcript(target: Target) -> Path | None:
-    return transcript.find(target.home.env, target.session_id, target.workspace)
 
 
 def _presence(home: Home, chat: Chat) -> Presence:

@@ -23,7 +23,7 @@ from axiowl.providers.edge import (
     Session,
     Target,
 )
-from axiowl.providers.plumbing import history, wal_db
+from axiowl.providers.plumbing import history, hook_notes, wal_db
 from axiowl.providers.plumbing.hook import is_session_id
 from axiowl.providers.plumbing.pulling import RECENT_SECONDS, pulling
 from axiowl.system.open_databases import opened_by
@@ -80,10 +80,12 @@ class EditorEdge(Edge):
         from axiowl.providers.cursor import desktop_bridge
 
         bridges = bridge_files.running(target.home.env)
-        return nullcontext(desktop_bridge.route(bridges, target.session_id, self.mark(target)))
+        route = desktop_bridge.route(bridges, target.session_id, self.mark(target))
+        hook_notes.note_waking(target.session_id)
+        return nullcontext(route)
 
     def mark(self, target: Target) -> Json:
-        mark = history.mark_of(_transcript(target))
+        mark = history.mark_of(transcript.of(target))
         try:
             with wal_db.unseen(editor_db.path_in(target.home.path)) as db:
                 return mark | {
@@ -94,7 +96,7 @@ class EditorEdge(Edge):
 
     def observe(self, target: Target, letter: Letter, mark: Json) -> Sequence[Report]:
         # The database lags by up to half a minute, and not every chat has a transcript.
-        reports = history.observe(_transcript(target), transcript.steps, letter, mark)
+        reports = history.observe(transcript.of(target), transcript.steps, letter, mark)
         if reports and reports[-1].seen is not Seen.IN_TRANSCRIPT:
             return reports
         path = editor_db.path_in(target.home.path)
@@ -140,10 +142,6 @@ def _session(header: Header) -> Session:
         active_at=header.active_at,
         retired=header.retired,
     )
-
-
-def _transcript(target: Target) -> Path | None:
-    return transcript.find(target.home.env, target.session_id, target.workspace)
 
 
 def _is_running(home: Home) -> bool:

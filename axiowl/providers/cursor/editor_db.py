@@ -4,10 +4,11 @@ import json
 import sqlite3
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from axiowl.model import Json
 from axiowl.providers.cursor.chat_store import seconds
+from axiowl.providers.plumbing.fields import items_at, text_at
 from axiowl.providers.plumbing.history import Kind, Step
 
 _USER, _ASSISTANT = 1, 2
@@ -24,21 +25,11 @@ class Header(NamedTuple):
 
 class Conversation(NamedTuple):
     status: object
-    bubbles: list[Json]
+    bubbles: list[str]  # their ids, oldest first
 
 
 def path_in(editor_dir: Path) -> Path:
     return editor_dir / "globalStorage" / "state.vscdb"
-
-
-def _at(data: Any, *keys: str) -> Any:
-    for key in keys:
-        data = data.get(key) if isinstance(data, dict) else None
-    return data
-
-
-def _text_at(data: Any, *keys: str) -> str | None:
-    return found if isinstance(found := _at(data, *keys), str) else None
 
 
 def _parsed(value: object) -> Json:
@@ -69,12 +60,12 @@ def _header_rows(db: sqlite3.Connection, where: str, *values: object) -> Iterato
 
 
 def _header(db: sqlite3.Connection, row: Json) -> Header:
-    chat_id, title = str(row.get("composerId", "")), _text_at(row, "name")
-    parent = _text_at(row, "subagentInfo", "parentComposerId")
+    chat_id, title = str(row.get("composerId", "")), text_at(row, "name") or None
+    parent = text_at(row, "subagentInfo", "parentComposerId") or None
     retired = bool(parent) or any(row.get(flag) for flag in ("isArchived", "isSubagent", "isDraft"))
     if not retired and not title:  # a draft has no name yet, so only these need the large value
         retired = bool(_value(db, f"composerData:{chat_id}").get("isDraft"))
-    workspace = _text_at(row, "workspaceIdentifier", "uri", "fsPath")
+    workspace = text_at(row, "workspaceIdentifier", "uri", "fsPath") or None
     return Header(chat_id, title, workspace, _active_at(row), retired, parent)
 
 
@@ -96,17 +87,16 @@ def header(db: sqlite3.Connection, chat_id: str) -> Header | None:
 
 def conversation(db: sqlite3.Connection, chat_id: str) -> Conversation:
     data = _value(db, f"composerData:{chat_id}")
-    listed = data.get("fullConversationHeadersOnly")
-    bubbles = [b for b in listed if isinstance(b, dict)] if isinstance(listed, list) else []
-    return Conversation(data.get("status"), bubbles)
+    listed = items_at(data, "fullConversationHeadersOnly")
+    return Conversation(data.get("status"), [text_at(bubble, "bubbleId") for bubble in listed])
 
 
 def steps(db: sqlite3.Connection, chat_id: str, chat: Conversation, last: int) -> Iterator[Step]:
     """Its `last` bubbles, newest first."""
     turn_over = chat.status == "completed"
-    for listed in reversed(chat.bubbles[-last:]):
-        bubble = _value(db, f"bubbleId:{chat_id}:{listed.get('bubbleId')}")
-        kind, text = bubble.get("type"), _text_at(bubble, "text") or ""
+    for bubble_id in reversed(chat.bubbles[-last:]):
+        bubble = _value(db, f"bubbleId:{chat_id}:{bubble_id}")
+        kind, text = bubble.get("type"), text_at(bubble, "text")
         if kind == _USER:
             yield Step(Kind.INPUT, text)
         elif kind == _ASSISTANT:

@@ -33,12 +33,13 @@ def projects_dir(env: Mapping[str, str]) -> Path:
 
 
 def editor_dir(env: Mapping[str, str], platform: str = sys.platform) -> Path:
+    home = user_home(env, platform)
     if platform == "darwin":
-        base = user_home(env) / "Library" / "Application Support"
+        base = home / "Library" / "Application Support"
     elif platform == "win32":
-        base = _chosen(env, "APPDATA") or user_home(env) / "AppData" / "Roaming"
+        base = _chosen(env, "APPDATA") or home / "AppData" / "Roaming"
     else:
-        base = _chosen(env, "XDG_CONFIG_HOME") or user_home(env) / ".config"
+        base = _chosen(env, "XDG_CONFIG_HOME") or home / ".config"
     return base / "Cursor" / "User"
 
 

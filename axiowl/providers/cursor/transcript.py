@@ -9,6 +9,8 @@ from pathlib import Path
 
 from axiowl.model import Json
 from axiowl.providers.cursor import places
+from axiowl.providers.edge import Target
+from axiowl.providers.plumbing.fields import items_at, text_at
 from axiowl.providers.plumbing.history import Kind, Step
 
 
@@ -19,6 +21,10 @@ def find(env: Mapping[str, str], chat_id: str, workspace: str | None) -> Path | 
     if likely.exists():
         return likely
     return max(projects.glob(f"*/{tail}"), key=lambda path: path.stat().st_mtime, default=None)
+
+
+def of(target: Target) -> Path | None:
+    return find(target.home.env, target.session_id, target.workspace)
 
 
 def steps(rows: Iterable[Json]) -> Iterator[Step]:
@@ -40,9 +46,5 @@ def steps(rows: Iterable[Json]) -> Iterator[Step]:
 
 
 def _text(row: Json) -> str:
-    message = row.get("message")
-    content = message.get("content") if isinstance(message, dict) else None
-    if not isinstance(content, list):
-        return content if isinstance(content, str) else ""
-    texts = (part.get("text") for part in content if isinstance(part, dict))
-    return "\n".join(text for text in texts if isinstance(text, str))
+    parts = (text_at(part, "text") for part in items_at(row, "message", "content"))
+    return "\n".join(filter(None, parts)) or text_at(row, "message", "content")

@@ -1,8 +1,12 @@
-"""When something last happened that a harness tells only its hooks. Standard library only."""
+"""Notes between hooks and edges of when something last happened. Standard library only."""
 
+import time
 from pathlib import Path
 
 from axiowl import paths
+
+_WOKEN = "woken"
+_WAKING_SECONDS = 30
 
 
 def folder(kind: str) -> Path:
@@ -21,3 +25,12 @@ def left_at(kind: str, name: str) -> float:
         return (folder(kind) / name).stat().st_mtime
     except FileNotFoundError:
         return 0.0
+
+
+def note_waking(session_id: str) -> None:
+    """A route is about to put mail in the harness's own queue, which a hook could overtake."""
+    leave(_WOKEN, session_id)
+
+
+def is_being_woken(session_id: str) -> bool:
+    return time.time() - left_at(_WOKEN, session_id) < _WAKING_SECONDS

@@ -24,15 +24,19 @@ def pulling(condition: Condition, hooks_file: Path, provider: str) -> Presence:
     )
 
 
-def seated(presence: Presence, pid: int, created_at: float | None) -> Presence:
-    """`presence`, in a process that shows one conversation at a time."""
+def started_at(pid: int) -> float:
+    """When that process began; 0 if it has gone, or if the system named none."""
     import psutil
 
-    if not pid:
-        return presence
     try:
-        started = psutil.Process(pid).create_time()
+        return psutil.Process(pid).create_time() if pid else 0.0
     except psutil.Error:
+        return 0.0
+
+
+def seated(presence: Presence, pid: int, created_at: float | None) -> Presence:
+    """`presence`, in a process that shows one conversation at a time."""
+    if not (started := started_at(pid)):
         return presence
     fresh = created_at if created_at and created_at >= started else None
     return presence._replace(pid=pid, seat=f"{pid}:{started:.0f}", fresh_since=fresh)

@@ -12,6 +12,8 @@ from tests.rig import eventually
 from tests.rig.harnesses.antigravity import Agy, AntigravityApp
 from tests.rig.mail import Mail, writes
 
+pytestmark = pytest.mark.posix
+
 LETTER = Letter("id-1", "[AxiOwl message id-1] hello", None, "operator")
 
 
@@ -37,6 +39,16 @@ def test_agentapis_echo_is_no_proof_and_what_it_cannot_carry_is_refused(app):
     assert [report.seen for report in write(session, LETTER._replace(text="a\0b"))] == [
         Seen.REFUSED
     ]
+
+
+def test_hooks_stand_back_just_after_the_sidecar_wrote_so_that_order_holds(app, sandbox):
+    session, mail = app.open(), Mail(sandbox)
+    mail.wait_for_proof(mail.send(session.id, "first"), "turn")
+    with app.busy(session):
+        second = mail.send(session.id, "second")
+        mail.wait_until(second, lambda s: s["waiting"] == "session_not_ready", "it to wait")
+        os.utime(sandbox.state / "run" / "woken" / session.id)  # however slow this machine is
+    assert "sidecar" in mail.wait_for_proof(second, "turn")["method"]
 
 
 def test_nothing_is_sent_to_an_id_that_the_app_does_not_know(app):
@@ -65,7 +77,7 @@ def test_the_sidecar_leaves_when_the_app_dies_under_it(app, sandbox):
 
 def test_without_the_sidecar_an_app_conversation_takes_mail_at_its_next_turn(app, sandbox):
     app.wakes, mail = False, Mail(sandbox)
-    app.set(no_sidecars=True)
+    places.sidecar_manifest(sandbox.env).unlink()
     session = app.open()
     receipt = mail.send(session.id, "hello")
     mail.wait_until(receipt, lambda s: s["waiting"] == "next_turn", "the wait for a turn")

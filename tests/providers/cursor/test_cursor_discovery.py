@@ -55,7 +55,9 @@ def stored(edge, since=0.0):
     ],
 )
 def test_the_editors_folder_on_each_system(platform, env, expected):
-    assert places.editor_dir({"HOME": "/u", **env}, platform) == Path(expected)
+    assert (
+        places.editor_dir({"HOME": "/u", **env}, platform).absolute() == Path(expected).absolute()
+    )
 
 
 def test_editor_chats_are_found_and_archived_draft_and_sub_agent_ones_are_retired():

@@ -3,6 +3,8 @@
 import os
 import time
 
+import pytest
+
 from axiowl.providers.cursor import hook, notes
 from axiowl.providers.cursor.editor import EditorEdge
 from axiowl.providers.edge import Caller
@@ -56,6 +58,7 @@ def test_only_a_typed_prompt_counts_as_a_person():
     assert notes.prompted_since("one", before)
 
 
+@pytest.mark.posix
 def test_without_its_hooks_a_cli_chat_is_known_by_the_store_that_it_has_open(sandbox, model):
     harness = CursorCli(sandbox, model).start()
     (sandbox.home / ".cursor" / "hooks.json").unlink()

@@ -10,6 +10,8 @@ from axiowl.providers.edge import CLOSED, Letter, NotNow, Seen, Target
 from tests.rig.harnesses.cursor import CursorCli, CursorWithBridge
 from tests.rig.mail import Mail
 
+pytestmark = pytest.mark.posix
+
 LETTER = Letter("id-1", "[AxiOwl message id-1] hello", None, "operator")
 
 

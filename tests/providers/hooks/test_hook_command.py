@@ -11,6 +11,8 @@ from axiowl.providers.plumbing.hook_command import failures, hook_argv, hook_com
 from tests.rig import eventually
 from tests.rig.mail import Mail, writes
 
+pytestmark = pytest.mark.posix
+
 ID = "0f0e0d0c-0000-4000-8000-000000000001"
 CURSOR_STOP = {"conversation_id": ID, "status": "completed", "loop_count": 0}
 AGY_STOP = {

@@ -1,6 +1,7 @@
 """What Cursor and Antigravity promise beyond conformance, shown on their stand-ins."""
 
 import json
+import time
 
 import pytest
 
@@ -9,6 +10,8 @@ from tests.rig.harness import write_json
 from tests.rig.harnesses.antigravity import Agy, AntigravityApp
 from tests.rig.harnesses.cursor import CursorCli, CursorWithHooksOnly
 from tests.rig.mail import Mail, writes
+
+pytestmark = pytest.mark.posix
 
 TERMINALS = [CursorCli, Agy]
 APPLICATIONS = [CursorWithHooksOnly, AntigravityApp]
@@ -22,6 +25,12 @@ def harness(request, sandbox, model):
 @pytest.fixture
 def mail(sandbox):
     return Mail(sandbox)
+
+
+def let_a_second_pass():
+    """Process start times, and Antigravity's dates, are only good to the second."""
+    began = time.time()
+    eventually(lambda: time.time() > began + 1)
 
 
 def on(*drivers):
@@ -91,7 +100,9 @@ def test_a_failed_turn_is_told_to_a_sender_who_expects_a_reply(harness, mail, mo
 def test_a_name_follows_clear_and_a_resume_picker_is_a_conflict(harness, sandbox):
     other = harness.open()
     harness.close(other)
+    let_a_second_pass()
     first = harness.open()
+    let_a_second_pass()
 
     def api():
         return next(

@@ -83,7 +83,7 @@ def start_sidecars():
 
 
 app = App()
-sidecars = [] if setting("no_sidecars") else list(start_sidecars())
+sidecars = list(start_sidecars())
 obey(app)
 for sidecar in sidecars:
     sidecar.send_signal(signal.SIGINT)
