@@ -131,6 +131,7 @@ class _Worker:
         # An installer replaces files one by one, so wait until it has been quiet for a moment.
         if installed and installed != self._installed and time.time() - installed[1] > 3:
             self.superseded = True
+        self.superseded |= worker.has_successor()
         newer_store = migrations.version_of(database.connection()) > migrations.latest_version()
         return self.superseded or newer_store
 

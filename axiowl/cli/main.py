@@ -2,7 +2,6 @@
 
 import gc
 import os
-import sys
 from importlib import import_module
 from typing import Any
 
@@ -11,6 +10,7 @@ import click
 from axiowl import __version__
 from axiowl.cli import output
 from axiowl.errors import AxiOwlError, UsageError
+from axiowl.system import console
 
 _COMMANDS = {
     "ack": "reading",
@@ -83,11 +83,9 @@ def cli() -> None:
 
 
 def run() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        if hasattr(stream, "reconfigure"):  # a console that lacks a letter must not lose the line
-            stream.reconfigure(errors="backslashreplace")
+    colour = console.prepare()
     gc.set_threshold(50_000)  # imports make many objects and no garbage
     try:
-        cli(prog_name="axiowl", windows_expand_args=False)
+        cli(prog_name="axiowl", color=colour, windows_expand_args=False)
     finally:
         gc.freeze()  # nor is there any point in collecting on the way out

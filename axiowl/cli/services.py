@@ -40,7 +40,7 @@ def start() -> None:
     """Start it in the background, and wait until it is ready."""
     settings.current()
     process.ensure_running()
-    wait_for(lambda: "pid" in process.describe() or process.has_died(), _PATIENCE)
+    wait_for(lambda: "pid" in process.describe() or not process.is_running(), _PATIENCE)
     if "pid" not in process.describe():
         raise AxiOwlError("the worker did not start", f"{paths.log_file(process.LOG)} says why.")
     _show_worker()

@@ -15,6 +15,7 @@ from typing import Any, ClassVar, NamedTuple, Protocol
 from axiowl.errors import AxiOwlError, UnsupportedError
 from axiowl.model import Condition, Json, Waiting
 from axiowl.providers.table import without_session_identity
+from axiowl.system import programs
 
 
 class Home(NamedTuple):
@@ -24,9 +25,7 @@ class Home(NamedTuple):
     env: Mapping[str, str]
 
     def find(self, program: str) -> str | None:
-        import shutil
-
-        return shutil.which(program, path=self.env.get("PATH"))
+        return programs.find(program, self.env)
 
     def require(self, program: str) -> str:
         if found := self.find(program):

@@ -12,7 +12,7 @@ from peewee import SqliteDatabase
 from axiowl import __version__, paths
 from axiowl.errors import StoreError
 from axiowl.store import migrations
-from axiowl.system import locks
+from axiowl.system import locks, worker
 
 _LOCK_PATIENCE = 20.0  # our own writers queue for milliseconds each
 _BUSY_PATIENCE = 5.0  # some other program has the database open for writing
@@ -53,6 +53,7 @@ def _connect(path: Path) -> sqlite3.Connection:
     try:
         opened.create_function("casefold", 1, str.casefold, deterministic=True)
         if _known_version(opened) < migrations.latest_version():
+            worker.succeed()  # one that runs could not read the result
             with _write_lock():
                 migrations.migrate(opened)
     except BaseException:

@@ -6,27 +6,31 @@ from contextlib import suppress
 from pathlib import Path
 
 if sys.platform == "win32":
-    import socket
+    import _winapi
+
+    from axiowl.system import win32
 
     def ring(path: Path) -> bool:
         """Ring, and say whether a listener certainly heard."""
-        with suppress(OSError, ValueError), socket.socket(type=socket.SOCK_DGRAM) as sender:
-            sender.sendto(b"!", ("127.0.0.1", int(path.read_text())))
-        return False
+        try:
+            win32.set_event(path.read_text("ascii"))
+        except (OSError, ValueError):
+            return False
+        return True
 
     class Doorbell:
+        """An event whose name the file holds. It is global, as a sender may come in by SSH."""
+
         def __init__(self, path: Path) -> None:
-            self._socket = socket.socket(type=socket.SOCK_DGRAM)
-            self._socket.bind(("127.0.0.1", 0))
-            path.write_text(str(self._socket.getsockname()[1]))
+            name = rf"Global\axiowl-{os.urandom(16).hex()}"
+            self._event = win32.create_event(name)
+            path.write_text(name, "ascii")
 
         def wait(self, timeout: float) -> None:
-            self._socket.settimeout(timeout)
-            with suppress(TimeoutError):
-                self._socket.recv(16)
+            _winapi.WaitForSingleObject(self._event, round(timeout * 1000))
 
         def close(self) -> None:
-            self._socket.close()
+            _winapi.CloseHandle(self._event)
 
 else:
     import select

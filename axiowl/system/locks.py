@@ -9,18 +9,13 @@ from contextlib import contextmanager
 from pathlib import Path
 
 if sys.platform == "win32":
-    import msvcrt
+    from axiowl.system import win32
 
     def _try_lock(fd: int, *, shared: bool = False) -> bool:
-        try:
-            msvcrt.locking(fd, msvcrt.LK_NBLCK, 1)
-        except PermissionError:
-            return False
-        return True
+        return win32.lock_first_byte(fd, shared=shared, wait=False)
 
     def _lock(fd: int) -> None:
-        while not _try_lock(fd):
-            time.sleep(0.001)
+        win32.lock_first_byte(fd, shared=False, wait=True)
 
 else:
     import fcntl

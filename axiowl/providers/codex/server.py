@@ -16,6 +16,7 @@ from axiowl.model import Json
 from axiowl.providers.codex.home import daemon_socket
 from axiowl.providers.codex.threads import CLIENT_NAME
 from axiowl.providers.plumbing.commands import last_line
+from axiowl.system import programs
 
 QUICK_SECONDS = 3.0  # for what a healthy daemon answers from memory
 _CALL_SECONDS = 20.0
@@ -180,7 +181,7 @@ def private(program: str, env: Mapping[str, str]) -> Iterator[Server]:
     with tempfile.TemporaryFile() as errors:
         try:
             process = subprocess.Popen(
-                [program, "app-server"],
+                programs.command([program, "app-server"], env),
                 env=env,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,

@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 from axiowl.errors import AxiOwlError, UsageError
+from axiowl.system import programs
 
 
 def run_to_end(
@@ -24,7 +25,7 @@ def run_to_end(
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
         try:
             status = subprocess.run(
-                argv,
+                programs.command(argv, env),
                 env={**env, "PWD": str(cwd)} if cwd else env,
                 cwd=cwd,
                 input=stdin.encode(),

@@ -15,7 +15,7 @@ from typing import IO
 from axiowl.model import Json
 from axiowl.providers.plumbing import jsonl
 from axiowl.providers.plumbing.holder_files import Order, RunFiles, SessionLock, publish
-from axiowl.system import doorbell, locks
+from axiowl.system import doorbell, locks, programs
 
 _POLL_SECONDS = 0.1
 _GRACE_SECONDS = 5  # between asking a program to end and killing it
@@ -66,7 +66,7 @@ class Holder:
         order = self._order
         with self._files.output.open("wb") as output, self._files.errors.open("wb") as errors:
             program = subprocess.Popen(
-                order.argv,
+                programs.command(order.argv, os.environ),
                 cwd=order.cwd,
                 env={**os.environ, "PWD": order.cwd},
                 stdin=subprocess.PIPE,
