@@ -5,6 +5,7 @@ import os
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from axiowl.delivery import claim, upkeep
 from axiowl.model import Json, Phase, Stage
@@ -17,7 +18,7 @@ from .lanes import Lanes
 _QUICKEST, _SLOWEST, _SLOWEST_LINGERING = 0.02, 1.0, 60.0
 
 _watched = sql.Prepared(
-    lambda: Message.select(Message.seq, Message.recipient_id).where(
+    lambda: Message.select(Message.seq, Message.recipient_id, Message.phase).where(
         Message.phase.in_(upkeep.WATCHED), Message.node_id.is_null()
     )
 )
@@ -51,14 +52,14 @@ class ProofWatch:
                 watch.due = now + self._pause(watch, now)
                 due.setdefault(lane, []).append(watch)
         for lane, watches in due.items():
-            self._lanes.run(("proof", lane), lambda watches=watches: self._look_at(watches))  # type: ignore[misc]
+            self._lanes.run(("proof", lane), partial(self._look_at, watches))
         soonest = min((watch.due for watch in self._watches.values()), default=None)
         return None if soonest is None else max(_QUICKEST, soonest - now)
 
     @staticmethod
     def _pause(watch: _Watch, now: float) -> float:
         """News follows news, so look often at first and less as nothing happens."""
-        lingering = watch.message.__data__.get("phase") == Phase.LINGERING
+        lingering = watch.message.phase == Phase.LINGERING
         slowest = _SLOWEST_LINGERING if lingering else _SLOWEST
         return min(slowest, _QUICKEST + (now - watch.changed_at) / 10)
 

@@ -2,7 +2,7 @@
 
 from axiowl import paths
 from axiowl.delivery import advice
-from axiowl.model import Json, Phase, Proof, Stage, State, Waiting, proves
+from axiowl.model import Condition, Json, Phase, Proof, Stage, State, Waiting, WhenClosed, proves
 from axiowl.registry import agents, nodes
 from axiowl.store import evidence, messages, mirror, sql
 from axiowl.store.models import Agent, Message
@@ -35,8 +35,13 @@ def waiting_of(message: Message) -> tuple[str | None, str | None]:
     if not worker.is_running():
         return Waiting.WORKER_UNAVAILABLE, advice.meaning(Waiting.WORKER_UNAVAILABLE)
     recipient = agents.get(message.recipient_id)
-    if recipient and recipient.stall and message.phase == Phase.QUEUED:
+    if recipient is None or message.phase != Phase.QUEUED:
+        return None, None
+    if recipient.stall:
         return recipient.stall, recipient.stall_detail or advice.meaning(recipient.stall)
+    stays_closed = not (message.resume or recipient.when_closed == WhenClosed.RESUME)
+    if recipient.condition == Condition.CLOSED and stays_closed and not recipient.is_remote:
+        return Waiting.SESSION_CLOSED, "its session was closed when last seen"
     return None, None
 
 

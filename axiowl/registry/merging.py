@@ -47,7 +47,7 @@ def presence_changes(agent: Agent, presence: Presence) -> dict[str, Any]:
         values["bypassed"] = presence.bypassed
     changed = sql.changes_to(agent, **values)
     if "condition" in changed:
-        changed["condition_since"] = time.time()
+        changed |= {"condition_since": time.time(), "stall": None, "stall_detail": None}
         if presence.condition in RUNNING:
             changed["last_seen_at"] = changed["last_verified_at"] = time.time()
     return changed

@@ -33,6 +33,8 @@ dialect = SqliteDatabase(None)
 
 
 def connection() -> sqlite3.Connection:
+    if _thread.connection and _thread.deferred is not None:
+        return _thread.connection
     path = paths.database()
     if _thread.connection is None or _thread.path != path:
         close()

@@ -30,6 +30,15 @@ def test_mail_waits_with_its_reason_and_goes_in_order_when_that_clears(desk, sta
     assert desk.stages(sent[0]).count("provider_write_started") == 1
 
 
+def test_the_receipt_already_says_that_the_session_was_last_seen_closed(desk):
+    api = desk.session("api", condition="closed")
+    assert desk.receipt("api")["waiting"] == "session_closed"
+    desk.work()
+    api.set(condition="idle")
+    desk.json("discover", "all")
+    assert desk.receipt("api")["waiting"] is None
+
+
 def test_a_closed_session_is_resumed_only_when_asked(desk):
     api = desk.session("api", condition="closed", resume_loses="the permission mode was reset")
     earlier, waking = desk.send("api", "one"), desk.send("api", "two", "--resume")
