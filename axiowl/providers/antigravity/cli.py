@@ -21,6 +21,7 @@ from axiowl.providers.edge import (
 )
 from axiowl.providers.plumbing import headless, holder, jsonl
 from axiowl.providers.plumbing.commands import same_conversation
+from axiowl.providers.plumbing.hook import is_session_id
 from axiowl.providers.plumbing.pulling import pulling, seated
 from axiowl.system import locks
 from axiowl.system.open_databases import opened_by
@@ -80,7 +81,10 @@ class CliEdge(AntigravityEdge):
         return Session(self.provider, made, workspace=str(workspace), transcript=str(path))
 
     def open_command(self, target: Target, args: Sequence[str]) -> list[str]:
-        resuming.require_existing(target)
+        if is_session_id(
+            target.session_id
+        ):  # else `launch` is only checking a new name's arguments
+            resuming.require_existing(target)
         rest = same_conversation(
             args, target.session_id, selectors=("--conversation",), switches=("--continue", "-c")
         )

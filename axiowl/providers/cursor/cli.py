@@ -25,6 +25,7 @@ from axiowl.providers.edge import (
 )
 from axiowl.providers.plumbing import headless, history, holder, wal_db
 from axiowl.providers.plumbing.commands import same_conversation
+from axiowl.providers.plumbing.hook import is_session_id
 from axiowl.providers.plumbing.pulling import pulling, seated
 from axiowl.system import processes
 from axiowl.system.open_databases import opened_by
@@ -98,15 +99,17 @@ class CliEdge(Edge):
         return _session(resuming.create(home, self.child_env(home), workspace))
 
     def open_command(self, target: Target, args: Sequence[str]) -> list[str]:
-        chat = resuming.existing(target)
-        if chat.config_dir != places.cli_config_dir(target.home.env):
-            raise AxiOwlError(
-                f"chat {chat.id} is kept in {chat.config_dir}, where `cursor-agent` will not look",
-                "Set CURSOR_CONFIG_DIR to that, and run `axiowl discover cursor_cli`.",
-            )
+        chat_id = target.session_id
         elsewhere = ("--continue", "--workspace", "--worktree", "resume", "ls", "create-chat")
-        rest = same_conversation(args, chat.id, selectors=("--resume",), switches=elsewhere)
-        return [target.home.require(self.program), "--resume", chat.id, *rest]
+        rest = same_conversation(args, chat_id, selectors=("--resume",), switches=elsewhere)
+        if is_session_id(chat_id):  # else `launch` is only checking the arguments for a new name
+            kept_in = resuming.existing(target).config_dir
+            if kept_in != places.cli_config_dir(target.home.env):
+                raise AxiOwlError(
+                    f"chat {chat_id} is kept in {kept_in}, where `cursor-agent` will not look",
+                    "Set CURSOR_CONFIG_DIR to that, and run `axiowl discover cursor_cli`.",
+                )
+        return [target.home.require(self.program), "--resume", chat_id, *rest]
 
 
 def _chats(env: Mapping[str, str], wanted: Callable[[str, str], bool]) -> Iterator[Chat | Problem]:

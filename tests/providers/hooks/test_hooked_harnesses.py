@@ -157,14 +157,25 @@ def test_a_resumed_turn_that_is_refused_after_its_start_is_not_delivered(harness
 
 
 @on(*TERMINALS)
-def test_launch_opens_that_session_and_no_other(harness, sandbox):
-    session = harness.open()
-    harness.close(session)
-    sandbox.axiowl("rename", session.id, "api", check=True)
+def test_launch_creates_a_new_name_and_opens_that_session_and_no_other(harness, mail, sandbox):
     launch = ("launch", harness.provider, "-n", "api", "--")
     opened = sandbox.axiowl(*launch, stdin='["prompt", "", "hello again"]\n', check=True)
-    assert f'"stopped": "{session.id}"' in opened.stdout
+    session_id = mail.agent(Session("api", None))["provider_session_id"]
+    assert f'"stopped": "{session_id}"' in opened.stdout
+    assert harness.model.last_request(session_id).answers == 1
     assert sandbox.axiowl(*launch, "--continue").returncode == 2
+
+
+@on(Agy)
+def test_a_send_from_the_sessions_shell_needs_no_sender(harness, mail):
+    session = harness.open()
+    harness.run_turn(session, Shell("axiowl send --to operator --body hello"))
+    assert [row["from"] for row in mail.history()] == [mail.agent(session)["display_name"]]
+
+
+@on(AntigravityApp)
+def test_a_probe_reaches_the_end_of_a_turn(harness, sandbox):
+    assert "turn" in sandbox.axiowl("doctor", "--probe", harness.open().id, check=True).stdout
 
 
 @pytest.mark.parametrize(
