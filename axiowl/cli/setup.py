@@ -6,13 +6,13 @@ from itertools import groupby
 
 import click
 
-from axiowl.cli import output
+from axiowl.cli import options, output
 from axiowl.errors import AxiOwlError
 from axiowl.model import Json
-from axiowl.providers.integration import Consent
-from axiowl.setup import installer
+from axiowl.providers.integration import Consent, Severity
+from axiowl.setup import backups, installer
 from axiowl.setup.installer import Outcome, Section
-from axiowl.setup.steps import Action
+from axiowl.setup.steps import Action, Step
 
 _providers = click.argument("providers", metavar="[PROVIDER]...", nargs=-1)
 _dry_run = click.option("--dry-run", is_flag=True, help="Only show what would change.")
@@ -76,9 +76,7 @@ def uninstall(providers: tuple[str, ...], dry_run: bool) -> None:
 
 def _finish(outcome: Outcome, *, dry_run: bool, listed: bool) -> None:
     def render(_: Json) -> None:
-        if not listed:
-            _list(outcome.sections)
-        elif outcome.applied and not outcome.ok:
+        if not listed or (outcome.applied and not outcome.ok):
             _list(outcome.sections)
         _sum_up(outcome)
 
@@ -112,14 +110,23 @@ def _list(sections: Sequence[Section], *, err: bool = False) -> None:
         output.say(section.title + ": nothing to change" * (not section.steps), err=err, bold=True)
         for where, here in groupby(section.steps, lambda step: step.where):
             output.say(f"  {where}", err=err)
-            for (action, why, asks), alike in groupby(here, lambda s: (s.action, s.why, s.consent)):
-                what = [step.what for step in alike if step.what]
-                shown = what[0] + f" and {len(what) - 1} more" * (len(what) > 1) if what else ""
-                if action is Action.FAIL:
-                    output.say(f"    cannot be changed: {shown}. {why}", err=err, fg="red")
-                else:
-                    line = f"{action} {shown}".strip() + f" ({why})" * bool(why)
-                    output.say(f"    {line}" + " [by consent]" * bool(asks), err=err)
+            for _, alike in groupby(here, lambda step: step.is_approval or step):
+                first, *rest = alike
+                colour = "red" if first.action is Action.FAIL else None
+                output.say(f"    {_wording(first, len(rest))}", err=err, fg=colour)
+
+
+def _wording(step: Step, more: int) -> str:
+    if step.action is Action.FAIL:
+        return f"cannot be changed: {step.what}. {step.why}"
+    parts = (
+        step.action,
+        step.what,
+        more and f"and {more} more tools",
+        step.why and f"({step.why})",
+        step.consent and "[by consent]",
+    )
+    return " ".join(str(part) for part in parts if part)
 
 
 def _sum_up(outcome: Outcome) -> None:
@@ -127,8 +134,8 @@ def _sum_up(outcome: Outcome) -> None:
     if not (outcome.applied and outcome.has_changes):
         output.say("Nothing was changed.")
     else:
-        backups = (step.backup for section in outcome.sections for step in section.steps)
-        output.fields(*(("Backup", backup) for backup in dict.fromkeys(backups)))
+        if any(step.backup for section in outcome.sections for step in section.steps):
+            output.say(f"The files as they were are in {backups.folder()}.")
         output.say("Done. Restart any session that is open now, so that it picks this up.")
     if any(consent.bypass for consent in outcome.declined):
         output.say(
@@ -141,6 +148,47 @@ def _sum_up(outcome: Outcome) -> None:
 
 
 @click.command()
-def doctor() -> None:
-    """Check the installation."""
-    raise AxiOwlError("doctor is not written yet")
+@click.option(
+    "--probe",
+    "target",
+    metavar="AGENT",
+    shell_complete=options.agent_names,
+    help="Instead, send AGENT one harmless message and follow it.",
+)
+@click.option(
+    "--timeout",
+    type=options.Duration(bare=True),
+    default="60",
+    show_default=True,
+    help="Seconds to follow the probe.",
+)
+@output.json_option
+def doctor(target: str | None, timeout: float) -> None:
+    """Check the installation, and say what mends each problem. Exits 1 if there is one."""
+    from axiowl.setup.doctor import probe, report
+
+    if target is None:
+        lines = report.examine()
+    else:
+        lines = (report.line("Probe", finding) for finding in probe.probe(target, timeout))
+    findings: list[Json] = []
+    for line in lines:
+        if not output.wants_json():
+            _print_finding(line, heading=not findings or findings[-1]["area"] != line["area"])
+        findings.append(line)
+    problems = sum(line["severity"] == Severity.PROBLEM for line in findings)
+    shown = {"ok": not problems, "problems": problems, "findings": findings}
+    output.show(
+        shown, lambda _: output.say(f"\n{problems or 'No'} problem{'s' * (problems != 1)}.")
+    )
+    if problems:
+        sys.exit(output.FAILED)
+
+
+def _print_finding(line: Json, *, heading: bool) -> None:
+    if heading:
+        output.say(line["area"], bold=True)
+    colour = {Severity.NOTE: "yellow", Severity.PROBLEM: "red"}.get(line["severity"])
+    output.say(f"  {line['severity']:<8} {output.one_line(line['what'])}", fg=colour)
+    if line["fix"]:
+        output.say(f"  {'':<8} {output.one_line(line['fix'])}")

@@ -11,11 +11,12 @@ from axiowl import __version__
 from axiowl.errors import AxiOwlError
 from axiowl.providers.integration import AddItem, Change, Consent, OwnFile, RunOnce, SetKey, Site
 from axiowl.providers.plumbing.commands import run_to_end
-from axiowl.setup import files, record
+from axiowl.setup import backups, record
 from axiowl.setup.document import Document
 from axiowl.setup.entries import Entries, Entry
 from axiowl.setup.record import EditedFile, WholeFile
-from axiowl.setup.steps import Action, Step
+from axiowl.setup.steps import CHANGED_SINCE, Action, Step
+from axiowl.system import files
 
 _COMMAND_SECONDS = 180
 
@@ -86,14 +87,17 @@ class Installation:
         old = files.read(file)
         document = Document(file, old or b"")
         blank = old.decode() if old is not None and document.is_blank else None
-        known = self._record.edited.setdefault(file, EditedFile(created=old is None, blank=blank))
+        first = EditedFile(fingerprint=document.fingerprint, created=old is None, blank=blank)
+        known = self._record.edited.setdefault(file, first)
         unedited = document.content
         steps = list(Entries(file, document, known).reconcile(wanted, declined))
         if not known.settings:
             del self._record.edited[file]
         backup = None
         if self._write and document.content != unedited:
-            backup = str(files.back_up(file, old)) if old else None
+            backup = str(backups.keep(file, old)) if old else None
+            if files.read(file) != old:
+                raise AxiOwlError("another program is writing to it", "Try again.")
             if document.is_blank and known.created:
                 file.resolve().unlink()
             elif document.is_blank and known.blank is not None:
@@ -108,7 +112,7 @@ class Installation:
         if old != change.content:
             if self._write:
                 if old is not None and not (known and known.sha256 == _digest(old)):
-                    backup = files.back_up(change.file, old)
+                    backup = backups.keep(change.file, old)
                 self._replace(change.file, change.content)
             action = Action.ADD if old is None else Action.UPDATE
             saved = str(backup) if backup else None
@@ -122,7 +126,7 @@ class Installation:
         if present is None:
             return
         if _digest(present) != known.sha256:
-            yield Step(Action.LEAVE, str(file), "", "it has been changed since")
+            yield Step(Action.LEAVE, str(file), "", CHANGED_SINCE)
             return
         original = files.read(known.replaced) if known.replaced else None
         if self._write and original is None:

@@ -4,8 +4,9 @@ from pathlib import Path
 
 from axiowl import paths
 from axiowl.providers.integration import Consent, SetKey
-from axiowl.setup import files, record
+from axiowl.setup import record
 from axiowl.setup.document import Document
+from axiowl.system import files
 
 RECORD, TITLE = "own/axiowl", "AxiOwl"  # in a folder, so that it is not listed as an integration
 QUESTION = Consent(
@@ -31,6 +32,10 @@ def was_declined() -> bool:
 def remember_refusal() -> None:
     paths.create_state_root()
     files.replace(_refusal(), b"")
+
+
+def forget_refusal() -> None:
+    _refusal().unlink(missing_ok=True)
 
 
 def _refusal() -> Path:

@@ -1,6 +1,8 @@
 """A settings file as keys and lists, whichever its format. Every edit is checked by re-reading."""
 
 import codecs
+import hashlib
+import json
 from copy import deepcopy
 from pathlib import Path
 from typing import Any
@@ -32,6 +34,11 @@ class Document:
         """Whether it holds neither a setting nor a comment."""
         return "".join(self._text.text.split()) in ("", "{}")
 
+    @property
+    def fingerprint(self) -> str:
+        spelled = json.dumps(self._text.data, sort_keys=True, default=str)
+        return hashlib.sha256(spelled.encode()).hexdigest()
+
     def get(self, path: KeyPath) -> Any:
         value: Any = self._text.data
         for key in path:
@@ -47,6 +54,15 @@ class Document:
         return [path[:n] for n in range(1, len(path) + 1) if self.get(path[:n]) is ABSENT]
 
     def put(self, path: KeyPath, value: Any) -> None:
+        """A table is changed key by key, so that comments inside it stay."""
+        present = self.get(path)
+        if value and isinstance(value, dict) and isinstance(present, dict):
+            for key, member in value.items():
+                if not same(present.get(key, ABSENT), member):
+                    self.put((*path, key), member)
+            for key in present.keys() - value.keys():
+                self.remove(path, key)
+            return
         root = next(iter(self.missing(path)), path)
         for key in reversed(path[len(root) :]):
             value = {key: value}
@@ -84,6 +100,10 @@ class Document:
     def _verify(self, expected: Any) -> None:
         if self._text.data != expected:
             raise ValueError("its layout cannot be edited without changing other settings")
+
+
+def same(one: Any, other: Any) -> bool:
+    return bool(one == other) and isinstance(one, bool) == isinstance(other, bool)
 
 
 def _descend(data: Any, path: KeyPath) -> Any:

@@ -2,13 +2,14 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
 from axiowl.providers.integration import AddItem, SetKey
-from axiowl.setup.document import ABSENT, Document
+from axiowl.setup.document import ABSENT, Document, same
 from axiowl.setup.record import EditedFile, Setting
-from axiowl.setup.steps import Action, Step
+from axiowl.setup.steps import CHANGED_SINCE, Action, Step
 
 Entry = SetKey | AddItem
 
@@ -26,11 +27,21 @@ class Entries:
             for setting in self._record.settings
             if not any(_records(setting, entry) for entry in (*wanted, *declined))
         ]
-        # A harness may refuse a file that lacks what it requires, so additions go first.
         for entry in wanted:
             yield from self._set(entry) if isinstance(entry, SetKey) else self._add(entry)
-        for setting in reversed(outdated):
-            self._record.settings.remove(setting)
+        self._record.settings = [kept for kept in self._record.settings if kept not in outdated]
+        yield from self._take_back([setting for setting in outdated if not setting.required])
+        # What the harness requires must stay in a file that the user has since come to rely on.
+        if required := [setting for setting in outdated if setting.required]:
+            trial = deepcopy(self)
+            list(trial._take_back(required))
+            if trial._document.fingerprint == self._record.fingerprint:
+                yield from self._take_back(required)
+
+    def _take_back(self, settings: Sequence[Setting]) -> Iterator[Step]:
+        if not settings:
+            return
+        for setting in reversed(settings):
             yield from self._unset(setting) if setting.kind == "key" else self._take_out(setting)
         for path in sorted(self._record.containers, key=len, reverse=True):
             if self._document.get(path) in ({}, []):
@@ -41,13 +52,14 @@ class Entries:
         if present is not ABSENT and entry.keep_existing:
             return
         value = _rebased(present, recorded.value, entry.value) if recorded else entry.value
-        if _same(present, value):
+        if same(present, value):
             if not recorded and _runs_axiowl(value):
                 self._record.settings.append(Setting(kind="key", path=entry.path, value=value))
             return
         if not recorded:
             replaced = [] if present is ABSENT else [present]
             recorded = Setting(kind="key", path=entry.path, value=None, replaced=replaced)
+            recorded.required = _is_required(entry)
             self._record.settings.append(recorded)
         recorded.value = entry.value
         self._note_containers(entry.path[:-1])
@@ -75,8 +87,8 @@ class Entries:
         path, present = setting.path, self._document.get(setting.path)
         if present is ABSENT:
             return
-        if not _same(present, setting.value):
-            yield Step(Action.LEAVE, self._file, ".".join(path), "it has been changed since")
+        if not same(present, setting.value):
+            yield Step(Action.LEAVE, self._file, ".".join(path), CHANGED_SINCE)
         elif setting.replaced:
             self._document.put(path, setting.replaced[0])
             yield Step(Action.RESTORE, self._file, ".".join(path))
@@ -89,6 +101,8 @@ class Entries:
         if setting.value in items:
             self._document.remove(path, items.index(setting.value))
             yield Step(Action.REMOVE, self._file, _item(path, setting.value))
+        elif not self._record.settings and any(map(_runs_axiowl, items)):
+            yield Step(Action.LEAVE, self._file, ".".join(path), CHANGED_SINCE)
 
     def _recorded(self, entry: Entry) -> Setting | None:
         return next((found for found in self._record.settings if _records(found, entry)), None)
@@ -104,16 +118,17 @@ def _records(setting: Setting, entry: Entry) -> bool:
     return (setting.kind, setting.path, setting.value) == ("item", entry.path, entry.value)
 
 
+def _is_required(entry: SetKey) -> bool:
+    is_about_axiowl = entry.consent or any("axiowl" in key for key in entry.path)
+    return entry.keep_existing and not is_about_axiowl
+
+
 def _rebased(present: Any, old: Any, new: Any) -> Any:
     """Our `new` table, with the keys that the user has added to our `old` one."""
     if not all(isinstance(table, dict) for table in (present, old, new)):
         return new
     added = {key: value for key, value in present.items() if key not in old and key not in new}
     return {key: _rebased(present.get(key), old.get(key), new[key]) for key in new} | added
-
-
-def _same(one: Any, other: Any) -> bool:
-    return bool(one == other) and isinstance(one, bool) == isinstance(other, bool)
 
 
 def _runs_axiowl(value: Any) -> bool:

@@ -42,5 +42,5 @@ def site() -> Site:
         table.without_session_identity(os.environ),
         paths.state_root(),
         processes.python_module("axiowl", "mcp"),
-        sockets.address_prefix(),
+        sockets.address_prefix(create=False),
     )

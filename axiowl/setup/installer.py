@@ -7,15 +7,14 @@ from typing import NamedTuple, Protocol
 from axiowl import paths, settings
 from axiowl.errors import AxiOwlError
 from axiowl.model import Json
-from axiowl.providers.integration import Change, Consent, Site
+from axiowl.providers.integration import Consent, Site
 from axiowl.registry import discovery
 from axiowl.setup import bypass, harnesses, record
 from axiowl.setup.applying import Installation
 from axiowl.setup.harnesses import Harness
 from axiowl.setup.steps import Action, Step
-from axiowl.store import evidence, mirror
-from axiowl.store.database import transaction
-from axiowl.system import locks
+from axiowl.store import database, evidence, mirror
+from axiowl.system import locks, sockets
 
 
 class Section(NamedTuple):
@@ -58,9 +57,7 @@ def install(
         raise AxiOwlError(
             "no harness was found", "Name one to set it up anyway: `axiowl install codex`."
         )
-    settings.current()  # a broken config.toml would stop the log, so say so before any change
-    every_change = (change for harness in chosen for change in changes_of(harness, site))
-    consents = dict.fromkeys(change.consent for change in every_change if change.consent)
+    consents = (consent for harness in chosen for consent in consents_of(harness, site))
     bypassing = [bypass.QUESTION, *(consent for consent in consents if consent.bypass)]
     declined = bypassing * (bypass.was_declined() and not accept_bypassed)
 
@@ -69,9 +66,9 @@ def install(
         return plan
     open_questions = [step.consent for step in _steps(plan.sections) if step.consent]
     dialogue.show(plan.sections)
-    if any(step.is_change and step.consent not in bypassing for step in _steps(plan.sections)):
-        if not dialogue.approve():
-            return plan
+    ordinary = (step for step in _steps(plan.sections) if step.consent not in bypassing)
+    if any(step.is_change for step in ordinary) and not dialogue.approve():
+        return plan
     refused = [
         consent
         for consent in dict.fromkeys(open_questions)
@@ -85,8 +82,11 @@ def install(
             refused.append(bypass.QUESTION)
             declined = bypassing
     with _alone():
+        sockets.address_prefix()  # makes the folder that bridges listen in
         done = _install(chosen, site, [*declined, *refused], write=True)
         _log("install", done)
+        if accept_bypassed:
+            bypass.forget_refusal()
     found = discovery.discover([family for harness in chosen for family in harness.families])
     return Outcome(done, True, refused, found)
 
@@ -95,14 +95,18 @@ def uninstall(providers: Sequence[str], *, dry_run: bool) -> Outcome:
     installed = [found for found in harnesses.every() if record.file_of(found.name).exists()]
     chosen = harnesses.named(providers) or installed
     targets = [(harness.name, harness.integration.title) for harness in chosen]
-    if set(installed) <= set(chosen) and record.file_of(bypass.RECORD).exists():
+    is_the_last = set(installed) <= set(chosen)
+    if is_the_last and record.file_of(bypass.RECORD).exists():
         targets.append((bypass.RECORD, bypass.TITLE))
     site = harnesses.site()
     if dry_run:
         return Outcome([_uninstall(*target, site, write=False) for target in targets])
     with _alone():
-        done = [_uninstall(*target, site, write=True) for target in targets]
+        # Backwards, because the first to need a shared folder is the one that recorded it.
+        done = [_uninstall(*target, site, write=True) for target in targets[::-1]][::-1]
         _log("uninstall", done)
+        if is_the_last:
+            bypass.forget_refusal()
     return Outcome(done, True)
 
 
@@ -110,11 +114,11 @@ def is_wanted(harness: Harness, site: Site) -> bool:
     return record.file_of(harness.name).exists() or harness.integration.present(site.env)
 
 
-def changes_of(harness: Harness, site: Site) -> Sequence[Change]:
+def consents_of(harness: Harness, site: Site) -> list[Consent]:
     try:
-        return harness.integration.changes(site)
+        return [change.consent for change in harness.integration.changes(site) if change.consent]
     except (AxiOwlError, OSError):
-        return ()  # `reconcile` meets the same trouble, and reports it
+        return []  # `reconcile` meets the same trouble, and reports it
 
 
 def reconcile(
@@ -159,8 +163,8 @@ def _steps(sections: Sequence[Section]) -> Iterator[Step]:
 
 @contextmanager
 def _alone() -> Iterator[None]:
-    with transaction():  # change nothing that could not be logged
-        pass
+    settings.current()  # change nothing that could not be logged
+    database.connection()
     with locks.holding(paths.run_file("install.lock"), 300):
         yield
 

@@ -43,10 +43,10 @@ class JsonText:
     def _load(self, text: str) -> None:
         self.text = text
         self._bare = _blank(_COMMENT, text)
-        self.data: dict[str, Any] = json.loads(_blank(_TRAILING_COMMA, self._bare))
+        self._plain = _blank(_TRAILING_COMMA, self._bare)
+        self.data: dict[str, Any] = json.loads(self._plain)
         if not isinstance(self.data, dict):
             raise ValueError("it does not hold a JSON object")
-        self._plain = _blank(_TRAILING_COMMA, self._bare)
 
     def put(self, path: tuple[str, ...], value: Any) -> None:
         opening = self._opening(path[:-1])
@@ -105,7 +105,7 @@ class JsonText:
 
     def _splice(self, *edits: tuple[int, int, str]) -> None:
         text = self.text
-        for start, end, new in reversed(sorted(edits, key=lambda edit: edit[0])):
+        for start, end, new in sorted(edits, key=lambda edit: edit[0])[::-1]:
             text = text[:start] + new + text[end:]
         self._load(text)
 

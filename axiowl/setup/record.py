@@ -1,13 +1,14 @@
 """What an install has put in place, kept so that it can be replaced or taken out again."""
 
+import time
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from axiowl import __version__, paths
 from axiowl.errors import AxiOwlError
-from axiowl.setup import files
+from axiowl.system import files
 from axiowl.team.overview import INSTALLED_FOLDER
 
 
@@ -18,11 +19,13 @@ class Setting(BaseModel):
     path: tuple[str, ...]
     value: Any
     replaced: list[Any] = []  # the value that stood there before, if one did
+    required: bool = False  # the harness wants it in any such file, whatever else that holds
 
 
 class EditedFile(BaseModel):
     settings: list[Setting] = []
     containers: list[tuple[str, ...]] = []  # the tables and lists made to hold them
+    fingerprint: str = ""  # of its settings before the first install
     created: bool = False
     blank: str | None = None  # its content, if it held nothing before
 
@@ -35,6 +38,7 @@ class WholeFile(BaseModel):
 class Record(BaseModel):
     format: Literal[1] = 1
     axiowl_version: str = __version__
+    first_installed_at: float = Field(default_factory=time.time)
     mcp_command: list[str] = []
     edited: dict[Path, EditedFile] = {}
     whole: dict[Path, WholeFile] = {}

@@ -3,7 +3,9 @@
 from enum import StrEnum
 from typing import NamedTuple
 
-from axiowl.providers.integration import Consent
+from axiowl.providers.integration import PRE_APPROVED_TOOLS, Consent
+
+CHANGED_SINCE = "it has been changed since the install; delete it yourself if it should go"
 
 
 class Action(StrEnum):
@@ -29,3 +31,7 @@ class Step(NamedTuple):
     @property
     def is_change(self) -> bool:
         return self.action not in (Action.LEAVE, Action.FAIL)
+
+    @property
+    def is_approval(self) -> bool:
+        return any(tool in self.what for tool in PRE_APPROVED_TOOLS)
