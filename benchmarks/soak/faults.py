@@ -1,0 +1,52 @@
+"""A disk of the run's own that can fill, and a clock for its processes that can jump."""
+
+import os
+import shutil
+import subprocess
+from contextlib import suppress
+
+from tests.rig import Sandbox, programs
+
+
+class SmallDisk:
+    """A tmpfs under the state root. The caller has its own mount namespace."""
+
+    def __init__(self, sandbox: Sandbox, size: int) -> None:
+        self._folder = sandbox.directory("disk")
+        subprocess.run(
+            ["mount", "-t", "tmpfs", "-o", f"size={size}", "soak", self._folder], check=True
+        )
+        sandbox.state = self._folder / "state"
+        sandbox.env["AXIOWL_HOME"] = str(sandbox.state)
+
+    def fill(self) -> None:
+        with (self._folder / "ballast").open("ab", buffering=0) as ballast:
+            while free := shutil.disk_usage(self._folder).free:
+                with suppress(OSError):  # somebody else took some meanwhile
+                    os.posix_fallocate(ballast.fileno(), os.fstat(ballast.fileno()).st_size, free)
+
+    def free(self) -> None:
+        (self._folder / "ballast").unlink()
+
+    def close(self) -> None:
+        subprocess.run(["umount", "--lazy", self._folder], check=True)
+
+
+class Clock:
+    """libfaketime, in the sandbox's processes only. Monotonic time is left true."""
+
+    def __init__(self, sandbox: Sandbox) -> None:
+        self._file = sandbox.root / "clock"
+        self.jump(0)
+        sandbox.env |= {
+            "LD_PRELOAD": str(programs.LIBFAKETIME.path()),
+            "FAKETIME_TIMESTAMP_FILE": str(self._file),
+            "FAKETIME_CACHE_DURATION": "1",
+            "FAKETIME_DONT_FAKE_MONOTONIC": "1",
+            "FAKETIME_FORCE_MONOTONIC_FIX": "0",
+            "NO_FAKE_STAT": "1",
+        }
+
+    def jump(self, offset: int) -> None:
+        (new := self._file.with_suffix(".new")).write_text(f"{offset:+d}\n")
+        new.replace(self._file)
