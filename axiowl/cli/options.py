@@ -6,8 +6,9 @@ from typing import Any
 
 import click
 
-from axiowl import paths, settings
-from axiowl.errors import AxiOwlError, UsageError
+from axiowl import settings
+from axiowl.cli.completion import agent_names as agent_names
+from axiowl.errors import UsageError
 
 
 def words(choices: Iterable[str]) -> "click.Choice[str]":
@@ -33,18 +34,6 @@ class Duration(click.ParamType[float]):
             return settings.parse_duration(str(value))
         except UsageError as error:
             self.fail(str(error), param, ctx)
-
-
-def agent_names(_ctx: click.Context, _param: click.Parameter, typed: str) -> list[str]:
-    """Shell completion for a target."""
-    from axiowl.registry import names
-    from axiowl.team import roster
-
-    with suppress(AxiOwlError):
-        if paths.database().exists():
-            known = (row["address"] for row in roster.list_agents(refresh=False).rows)
-            return [name for name in known if names.key_of(name).startswith(names.key_of(typed))]
-    return []
 
 
 agent_argument = click.argument("agent", shell_complete=agent_names)

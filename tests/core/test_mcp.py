@@ -37,9 +37,9 @@ class Client:
 
 
 @contextmanager
-def connect(box, *options, client="folder-client"):
+def connect(box, *options, client="folder-client", python=sys.executable):
     server = StdioServerParameters(
-        command=sys.executable, args=["-m", "axiowl", "mcp", *options], env=box.env
+        command=str(python), args=["-m", "axiowl", "mcp", *options], env=box.env
     )
     hello = types.Implementation(name=client, version="1")
     with (
