@@ -7,7 +7,7 @@ import click
 
 from axiowl.cli import agents, messages, options, output
 from axiowl.model import Json
-from axiowl.routing import identity
+from axiowl.routing import identity, resolving
 from axiowl.system import processes
 from axiowl.team import lifecycle
 
@@ -39,7 +39,7 @@ def create(provider: str, name: str, cwd: Path, body: str | None) -> None:
 @output.json_option
 def rename(agent: str, name: str) -> None:
     """Call AGENT by NAME, in its harness too where that has a way."""
-    output.show(lifecycle.rename(lifecycle.find_for_owner(agent), name), agents.render)
+    output.show(lifecycle.rename(resolving.agent(agent), name), agents.render)
 
 
 @click.command()

@@ -6,6 +6,7 @@ import click
 
 from axiowl.cli import agents, output
 from axiowl.cli.options import agent_argument
+from axiowl.model import Json
 from axiowl.team import controls
 
 
@@ -90,5 +91,8 @@ def import_files(source: Path) -> None:
     """Read agents.tsv and nodes.tsv from a folder, or one such file: all of it or nothing."""
     from axiowl.team import exchange
 
-    done = "Read {agents} agents and {nodes} nodes."
-    output.show(exchange.import_files(source), lambda shown: output.say(done.format(**shown)))
+    def render(shown: Json) -> None:
+        output.say(f"Read {shown['agents']} agents and {shown['nodes']} nodes.")
+        output.fields(("Ignored columns", ", ".join(shown["ignored_columns"])))
+
+    output.show(exchange.import_files(source), render)

@@ -52,7 +52,9 @@ def stop() -> None:
     """Let it finish the writes in flight, and end it."""
     if process.is_running():
         process.ask_to_stop()
-    if not wait_for(lambda: not process.is_running(), _PATIENCE):
+    # Waiting mail may bring a new worker at once, and its start clears the request.
+    request = paths.run_file(process.STOP)
+    if not wait_for(lambda: not (process.is_running() and request.exists()), _PATIENCE):
         raise AxiOwlError("the worker did not stop", "`axiowl worker status` gives its pid.")
     _show_worker()
 

@@ -7,6 +7,7 @@ from axiowl.registry import agents
 from axiowl.store import evidence, sql
 from axiowl.store.models import Agent, Alias
 
+_CLOCK_SLACK = 1.0  # some harnesses keep whole seconds
 _FOLLOWS_THE_NAME = ("enabled", "policy", "when_closed", "max_hops", "external", "created_by")
 
 
@@ -22,7 +23,9 @@ def displace(agent: Agent, found: Session) -> None:
     """The name follows into a fresh conversation; any other is a conflict for the owner."""
     successor = agents.of_session(agent.family, found.session_id)
     fresh_since = found.presence.fresh_since if found.presence else None
-    if successor and not successor.named and fresh_since and agent.displaced_by is None:
+    # One that this seat began earlier, and has now gone back to, is not fresh.
+    is_fresh = fresh_since is not None and fresh_since > (agent.seated_at or 0) - _CLOCK_SLACK
+    if successor and not successor.named and is_fresh and agent.displaced_by is None:
         move_name(agent, successor)
         sql.update(agent, displaced_at=fresh_since)
     else:

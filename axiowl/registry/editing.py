@@ -44,6 +44,13 @@ def give_alias(agent: Agent, alias: str) -> None:
     agents.add_alias(agent, alias, given=True)
 
 
+def checked_session(session_id: str | None) -> str | None:
+    session_id = (session_id or "").strip()
+    if not session_id.isprintable() or len(session_id) > 500:
+        raise UsageError(f"{session_id[:60]!r} cannot be a session id", "Copy it from the harness.")
+    return session_id or None
+
+
 def enrol(
     name: str,
     provider: str,
@@ -53,9 +60,7 @@ def enrol(
 ) -> Agent:
     """Name a session or make a mailbox, in the caller's transaction. Repeating it is harmless."""
     provider, name = table.normalise(provider), names.checked(name)
-    session_id = (session_id or "").strip() or None
-    if session_id and not (session_id.isprintable() and len(session_id) <= 500):
-        raise UsageError(f"{session_id[:60]!r} cannot be a session id", "Copy it from the harness.")
+    session_id = checked_session(session_id)
     node_id, home, condition = LOCAL_NODE, None, Condition.UNSTARTED
     if node and names.key_of(node) != LOCAL_NODE:
         node_id, provider, condition = nodes.find(node).node_id, REMOTE, Condition.UNKNOWN

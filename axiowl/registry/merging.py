@@ -46,6 +46,8 @@ def presence_changes(agent: Agent, presence: Presence) -> dict[str, Any]:
     if presence.bypassed is not None or presence.condition in RUNNING:
         values["bypassed"] = presence.bypassed
     changed = sql.changes_to(agent, **values)
+    if "seat" in changed or "displaced_by" in changed:
+        changed["seated_at"] = time.time()
     if "condition" in changed:
         changed |= {"condition_since": time.time(), "stall": None, "stall_detail": None}
         if presence.condition in RUNNING:

@@ -21,12 +21,17 @@ def target(
     event = "registry_target_requires_repair" if found.candidates else "registry_target_miss"
     events.append((event, {"target": address.name[:200]}))
     found = _repaired(address, found)
-    agent = lookup.only(address, found.candidates, workspace)
-    if agent.sendable:
+    only = lookup.only(address, found.candidates, workspace)
+    if only.sendable:
         events.append(
-            ("registry_target_found_after_targeted_discovery", {"agent_id": agent.agent_id})
+            ("registry_target_found_after_targeted_discovery", {"agent_id": only.agent_id})
         )
-    return agent, found.by_name
+    return only, found.by_name
+
+
+def agent(text: str) -> Agent:
+    """An agent that the owner names in a command, discovered first if need be."""
+    return target(lookup.parse(text), [])[0]
 
 
 def sender(name: str, node: str | None, events: Events) -> Agent:
@@ -54,7 +59,7 @@ def sender(name: str, node: str | None, events: Events) -> Agent:
 def _repaired(address: lookup.Address, found: lookup.Match) -> lookup.Match:
     if address.node_id != LOCAL_NODE:
         return _asked_of_node(address)
-    families = {table.family_of(agent.provider) for agent in found.candidates}
+    families = {table.family_of(candidate.provider) for candidate in found.candidates}
     discovery.discover([f for f in table.HARNESSES if f in families or not found.candidates])
     return lookup.match(address)
 
@@ -64,8 +69,8 @@ def _asked_of_node(address: lookup.Address) -> lookup.Match:
 
     node = nodes.find(address.node_id)
     answer = remote.ask(node, address.name)
-    if agent := agents.get(answer.get("agent_id")):
-        return lookup.Match([agent], by_name=bool(answer["by_name"]))
+    if there := agents.get(answer.get("agent_id")):
+        return lookup.Match([there], by_name=bool(answer["by_name"]))
     if answer.get("missing"):
         raise NotFoundError(f"on {node.node_id}: {answer['error']}")
     raise AxiOwlError(

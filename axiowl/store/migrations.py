@@ -32,6 +32,7 @@ CREATE TABLE agent (
     bypassed INTEGER,
     pid INTEGER,
     seat TEXT,
+    seated_at REAL,
     displaced_by TEXT,
     displaced_at REAL,
     successor_id TEXT,

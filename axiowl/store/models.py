@@ -49,6 +49,7 @@ class Agent(Row):
     bypassed = BooleanField(null=True)
     pid = IntegerField(null=True)
     seat = TextField(null=True)
+    seated_at = FloatField(null=True)  # when it was first seen there
     displaced_by = TextField(null=True)  # the session that took its seat
     displaced_at = FloatField(null=True)  # when, if that was a fresh conversation
     successor_id = TextField(null=True)  # the agent that its name moved to

@@ -5,6 +5,7 @@ from axiowl.errors import AxiOwlError, UsageError
 from axiowl.model import OPERATOR, External, Phase, Policy, Stage, Waiting, WhenClosed
 from axiowl.providers import table
 from axiowl.registry import agents, binding, discovery, editing, lookup, nodes
+from axiowl.routing import resolving
 from axiowl.store import evidence, messages, sql
 from axiowl.store.database import transaction
 from axiowl.store.models import Agent, Alias, Message
@@ -21,8 +22,9 @@ def add_agent(name: str, provider: str, session: str | None, node: str | None = 
 
 
 def add_alias(target: str, alias: str) -> Agent:
+    agent = resolving.agent(target)
     with transaction(durable=True):
-        editing.give_alias(agent := lookup.find(target), alias)
+        editing.give_alias(agent := agents.reread(agent), alias)
     return agent
 
 
@@ -45,8 +47,9 @@ def set_enabled(target: str, *, enabled: bool) -> Agent:
 
 
 def _change(target: str, **values: object) -> Agent:
+    agent = resolving.agent(target)
     with transaction(durable=True):
-        apply(agent := lookup.find(target), **values)
+        apply(agent := agents.reread(agent), **values)
     posting.revive_worker()
     return agent
 

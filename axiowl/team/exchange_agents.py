@@ -90,9 +90,7 @@ def _agent_of(row: Row) -> Agent:
     """The agent that the row is about, added if it is new."""
     name, provider = row.required("display_name"), table.normalise(row.required("provider"))
     agent_id, node_id = _agent_id(row), LOCAL_NODE
-    session_id = row.text("provider_session_id")
-    if session_id and not (session_id.isprintable() and len(session_id) <= 500):
-        raise UsageError(f"{session_id[:60]!r} cannot be a session id", "Copy it from the harness.")
+    session_id = editing.checked_session(row.text("provider_session_id"))
     known = agents.get(agent_id)
     if names.key_of(node := row.text("node_id") or LOCAL_NODE) != LOCAL_NODE:
         node_id, provider, session_id = nodes.find(node).node_id, REMOTE, session_id or name

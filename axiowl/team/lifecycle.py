@@ -14,7 +14,7 @@ from axiowl.model import MAILBOX, OPERATOR, RUNNING, Json, WhenClosed
 from axiowl.providers import table
 from axiowl.providers.edge import Target
 from axiowl.registry import agents, editing, homes, lookup, merging, names
-from axiowl.routing import resolving, send
+from axiowl.routing import send
 from axiowl.store import evidence, mirror, sql
 from axiowl.store.database import transaction
 from axiowl.store.models import Agent
@@ -125,11 +125,6 @@ def rename(agent: Agent, name: str) -> Json:
         elif agent.is_remote:
             outcome["note"] = "Only this machine's name for it changed."
     return roster.view(agent) | outcome
-
-
-def find_for_owner(target: str) -> Agent:
-    """An agent that the owner names, discovered first if need be."""
-    return resolving.target(lookup.parse(target), [])[0]
 
 
 def launch(provider: str, name: str, args: Sequence[str], workspace: Path) -> Launch:

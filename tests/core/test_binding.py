@@ -46,6 +46,15 @@ def test_older_mail_goes_when_its_own_conversation_reopens(desk):
     )
 
 
+def test_going_back_to_the_cleared_conversation_is_a_conflict(desk):
+    old = desk.session("api", seat="window", fresh_since=time.time())
+    fresh = clear(desk, old)
+    assert desk.agent("api")["provider_session_id"] == fresh.id
+    fresh.set(condition="closed")
+    old.set(condition="idle")
+    assert desk.agent("api")["condition"] == "binding-conflict"
+
+
 def pick_another(desk):
     bound, other = (
         desk.session("api", seat="window"),

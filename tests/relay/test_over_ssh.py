@@ -1,6 +1,5 @@
 """Two state roots, joined by a real sshd."""
 
-import re
 import shutil
 import sys
 from pathlib import Path
@@ -12,6 +11,7 @@ from tests.core.folder_harness import FolderSession
 from tests.relay.machines import make_key, public
 from tests.rig import Hang, Tool, eventually, processes, programs, unique
 from tests.rig.harnesses import claude_code, codex
+from tests.rig.mail import reply
 
 pytestmark = pytest.mark.harness
 
@@ -247,10 +247,6 @@ def test_real_claude_code_here_asks_real_codex_there(here, there, client, server
     question, answer = unique("question"), unique("answer")
     thinking = Hang()
 
-    def reply(request):
-        to, reply_to = re.search(r'to="(\w+)" and reply_to="([\w-]+)"', request.text).groups()
-        return Tool("axiowl_send_message", to=to, body=answer, reply_to=reply_to)
-
     model.on(question, thinking, session=answerer.id)
     asking.run_turn(
         asker, Tool("axiowl_send_message", to="api@box", body=question, expect_reply=False)
@@ -258,7 +254,7 @@ def test_real_claude_code_here_asks_real_codex_there(here, there, client, server
     (asked,) = (row["message_id"] for row in here.json("list", "messages"))
     until(here, asked, proof="transcript")
     thinking.release()
-    answering.run_turn(answerer, reply(model.wait_for(question, answerer.id)))
+    answering.run_turn(answerer, reply(answer)(model.wait_for(question, answerer.id)))
     until(here, asked, proof="reply")
     assert '"api" on machine box' in model.wait_for(answer, asker.id).text
     assert (model.count(question, answerer.id), model.count(answer, asker.id)) == (1, 1)

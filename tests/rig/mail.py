@@ -1,7 +1,9 @@
 """Sending and following messages through the real command line."""
 
 import json
+import re
 
+from tests.rig.model.script import Tool
 from tests.rig.waiting import eventually
 
 PROOFS = ("none", "provider", "transcript", "turn", "ack", "reply")
@@ -60,3 +62,18 @@ def proves(status, level):
 def writes(status):
     """How often AxiOwl began to write this message."""
     return sum(stage["stage"] == "provider_write_started" for stage in status["stages"])
+
+
+def reply(body):
+    """A step that knows only what the message tells it: it follows the reply instructions."""
+
+    def follow_the_instructions(request):
+        pattern = r'call (\S+) with to="([^"]+)" and reply_to="([^"]+)"'
+        spelled, to, reply_to = re.findall(pattern, request.text)[-1]
+        text = body() if callable(body) else body
+        # Codex offers its MCP tools inside a namespace.
+        offered = [name for name in request.tools if name in (spelled, spelled.split("__")[-1])]
+        assert offered, f"{spelled} is not among {request.tools}"
+        return Tool(offered[0], to=to, reply_to=reply_to, body=text)
+
+    return follow_the_instructions

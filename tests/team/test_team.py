@@ -1,12 +1,11 @@
 """Agents write to each other with real tool calls; the model's log shows what each one read."""
 
 import itertools
-import re
 
 import pytest
 
 from tests.rig import Say, Tool, eventually, unique
-from tests.rig.mail import writes
+from tests.rig.mail import reply, writes
 
 pytestmark = [pytest.mark.harness, pytest.mark.xdist_group("team")]
 
@@ -15,21 +14,6 @@ RING = [("claude", "codex"), ("codex", "opencode"), ("opencode", "copilot"), ("c
 
 def send(to, body, **options):
     return Tool("axiowl_send_message", to=to.name, body=body, **options)
-
-
-def reply(body):
-    """A step that knows only what the message tells it: it follows the reply instructions."""
-
-    def follow_the_instructions(request):
-        pattern = r'call (\S+) with to="([^"]+)" and reply_to="([^"]+)"'
-        spelled, to, reply_to = re.findall(pattern, request.text)[-1]
-        text = body() if callable(body) else body
-        # Codex offers its MCP tools inside a namespace.
-        offered = [name for name in request.tools if name in (spelled, spelled.split("__")[-1])]
-        assert offered, f"{spelled} is not among {request.tools}"
-        return Tool(offered[0], to=to, reply_to=reply_to, body=text)
-
-    return follow_the_instructions
 
 
 def expect_delivery(team, sender, recipient, body):
