@@ -1,7 +1,6 @@
 """Dialling a node with the system's OpenSSH client, and saying why that failed."""
 
 import os
-import shutil
 import subprocess
 import tempfile
 import threading
@@ -16,7 +15,7 @@ from axiowl.relay import frames, peers, wire
 from axiowl.store import sql
 from axiowl.store.database import after_commit, transaction
 from axiowl.store.models import Node
-from axiowl.system import links, worker
+from axiowl.system import links, programs, worker
 
 _GREETING_PATIENCE = 30.0
 # Host keys are left to the user's own configuration; batch mode never accepts an unknown one.
@@ -78,7 +77,7 @@ def command_for(node: Node) -> list[str]:
             f"{node.node_id} dials this machine, and has no host to be dialled at",
             f"Give it one with `axiowl node add --id {node.node_id} --host HOST`.",
         )
-    if (ssh := shutil.which("ssh")) is None:
+    if (ssh := programs.find("ssh", os.environ)) is None:
         raise wire.LinkError("there is no `ssh` on the PATH", "Install the OpenSSH client.")
     argv = [ssh, "-T", *(f"-o{option}" for option in _OPTIONS)]
     for flag, value in (("-l", node.ssh_user), ("-p", node.port), ("-i", node.key_path)):

@@ -1,7 +1,6 @@
 """What `axiowl install` adds to Antigravity. The app, the IDE and `agy` share one configuration."""
 
 import json
-import shutil
 import sys
 from collections.abc import Mapping, Sequence
 
@@ -19,6 +18,7 @@ from axiowl.providers.integration import (
 )
 from axiowl.providers.plumbing.bridge import installing
 from axiowl.providers.plumbing.hook_command import TIMEOUT_SECONDS, failures, hook_command
+from axiowl.system import programs
 from axiowl.system.processes import python_module
 
 # On Windows `agentapi` is a batch file, which would break the text up and run parts of it.
@@ -36,7 +36,7 @@ class AntigravityIntegration(Integration):
         return used or self.version_command(env) is not None
 
     def version_command(self, env: Mapping[str, str]) -> Sequence[str] | None:
-        program = shutil.which(places.PROGRAM, path=env.get("PATH"))
+        program = programs.find(places.PROGRAM, env)
         return [program, "--version"] if program else None
 
     def changes(self, site: Site) -> Sequence[Change]:

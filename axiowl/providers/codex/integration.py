@@ -1,6 +1,5 @@
 """What Codex needs installed: the MCP server, and approval of its messaging tools."""
 
-import shutil
 from collections.abc import Mapping, Sequence
 
 from axiowl.model import Json
@@ -14,6 +13,7 @@ from axiowl.providers.integration import (
     Severity,
     Site,
 )
+from axiowl.system import programs
 
 _ENTRY = ("mcp_servers", "axiowl")
 _TIMEOUTS = {"startup_timeout_sec": 60, "tool_timeout_sec": 660}  # a wait may last 600 s
@@ -28,7 +28,7 @@ class CodexIntegration(Integration):
         return codex_home(env).is_dir() or self.version_command(env) is not None
 
     def version_command(self, env: Mapping[str, str]) -> Sequence[str] | None:
-        program = shutil.which(PROGRAM, path=env.get("PATH"))
+        program = programs.find(PROGRAM, env)
         return [program, "--version"] if program else None
 
     def changes(self, site: Site) -> Sequence[Change]:

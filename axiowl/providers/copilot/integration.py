@@ -1,7 +1,6 @@
 """What Copilot CLI needs installed: the MCP server, two hooks and, if allowed, an extension."""
 
 import json
-import shutil
 from collections.abc import Mapping, Sequence
 
 from axiowl.model import Condition, Json, Waiting
@@ -22,6 +21,7 @@ from axiowl.providers.integration import (
 )
 from axiowl.providers.plumbing import hook_command
 from axiowl.providers.plumbing.bridge import installing
+from axiowl.system import programs
 
 _EXTENSIONS = Consent(
     "Copilot CLI can be woken only by an extension, and extensions are an experimental feature "
@@ -49,7 +49,7 @@ class CopilotIntegration(Integration):
         return bool(self.version_command(env)) or CopilotEdge().home_path(env).is_dir()
 
     def version_command(self, env: Mapping[str, str]) -> Sequence[str] | None:
-        program = shutil.which(CopilotEdge.program, path=env.get("PATH"))
+        program = programs.find(CopilotEdge.program, env)
         return [program, "--version"] if program else None
 
     def changes(self, site: Site) -> Sequence[Change]:

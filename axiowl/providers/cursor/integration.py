@@ -1,6 +1,5 @@
 """What `axiowl install` adds to Cursor. The editor and the CLI read the same hooks and servers."""
 
-import shutil
 from collections.abc import Mapping, Sequence
 
 from axiowl.providers.cursor import bridge_files, places
@@ -15,6 +14,7 @@ from axiowl.providers.integration import (
     Site,
 )
 from axiowl.providers.plumbing.hook_command import TIMEOUT_SECONDS, failures, hook_command
+from axiowl.system import programs
 
 # One event name that Cursor does not know silently disables every hook in the file.
 _HOOKS: tuple[tuple[str, dict[str, object], str], ...] = (
@@ -33,7 +33,7 @@ class CursorIntegration(Integration):
         return places.editor_dir(env).is_dir() or _has_cli(env)
 
     def version_command(self, env: Mapping[str, str]) -> Sequence[str] | None:
-        program = shutil.which(places.PROGRAM, path=env.get("PATH"))
+        program = programs.find(places.PROGRAM, env)
         return [program, "--version"] if program else None
 
     def changes(self, site: Site) -> Sequence[Change]:
@@ -56,7 +56,7 @@ class CursorIntegration(Integration):
 
 def _has_cli(env: Mapping[str, str]) -> bool:
     used = any((config / "chats").is_dir() for config in places.cli_config_dirs(env))
-    return used or bool(shutil.which(places.PROGRAM, path=env.get("PATH")))
+    return used or bool(programs.find(places.PROGRAM, env))
 
 
 def _server(site: Site) -> list[Change]:

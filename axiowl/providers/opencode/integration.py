@@ -1,7 +1,6 @@
 """What OpenCode needs installed: the MCP server and two plugins."""
 
 import re
-import shutil
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -20,6 +19,7 @@ from axiowl.providers.integration import (
 from axiowl.providers.opencode import database, presence
 from axiowl.providers.opencode.edge import TICKET_ARGUMENT, OpenCodeEdge
 from axiowl.providers.plumbing.bridge import installing
+from axiowl.system import programs
 
 _PACKAGE = __name__.rpartition(".")[0]
 _TOOL_PREFIX = "axiowl_"  # OpenCode puts the server's name before each tool's
@@ -49,7 +49,7 @@ class OpenCodeIntegration(Integration):
         return bool(self.version_command(env)) or _folder(env).is_dir()
 
     def version_command(self, env: Mapping[str, str]) -> Sequence[str] | None:
-        program = shutil.which(OpenCodeEdge.program, path=env.get("PATH"))
+        program = programs.find(OpenCodeEdge.program, env)
         return [program, "--version"] if program else None
 
     def changes(self, site: Site) -> Sequence[Change]:

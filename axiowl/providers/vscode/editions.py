@@ -1,12 +1,12 @@
 """Where each edition of VS Code keeps its files, on each operating system."""
 
-import shutil
 import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from axiowl.providers.plumbing.user_home import user_home
+from axiowl.system import programs
 
 VARIABLES = ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "VSCODE_PORTABLE", "VSCODE_EXTENSIONS")
 
@@ -30,11 +30,11 @@ class Edition(NamedTuple):
         return self.data / "User"
 
     def program(self, env: Mapping[str, str]) -> str | None:
-        if found := shutil.which(self.command, path=env.get("PATH")):
+        if found := programs.find(self.command, env):
             return found
         if sys.platform == "darwin":  # its command is on PATH only if the user asked for that
-            bundled = f"/Applications/{self.title}.app/Contents/Resources/app/bin"
-            return shutil.which(self.command, path=bundled) or shutil.which("code", path=bundled)
+            bundled = {"PATH": f"/Applications/{self.title}.app/Contents/Resources/app/bin"}
+            return programs.find(self.command, bundled) or programs.find("code", bundled)
         return None
 
 
