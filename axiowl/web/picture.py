@@ -14,7 +14,7 @@ from axiowl.team.traffic import Flow
 
 WIDTH, HEIGHT = 320, 216
 _RADII = 110, 76
-_MOST_AGENTS = 10
+_MOST_AGENTS, _MOST_ARROWS = 12, 24  # any more is a tangle
 _CLEARANCE = 12  # between an arrow's end and the centre of a dot
 _PULL = 0.45  # towards the centre, so that an arrow passes clear of the dots between its ends
 _BOW = 0.07  # keeps the two directions between a pair apart
@@ -42,7 +42,7 @@ class Arrow(NamedTuple):
 class Picture(NamedTuple):
     dots: list[Dot]
     arrows: list[Arrow]
-    omitted: int  # agents
+    omitted: int  # flows
 
 
 def draw(flows: list[Flow], focus: str | None) -> Picture:
@@ -56,10 +56,16 @@ def draw(flows: list[Flow], focus: str | None) -> Picture:
     shown = sorted(filter(None, found), key=lambda a: (a.agent_id != OPERATOR, a.node_id, a.label))
     dots = {agent.agent_id: _dot(agent, n / len(shown)) for n, agent in enumerate(shown)}
     drawn = [flow for flow in flows if flow.sender_id in dots and flow.recipient_id in dots]
+    drawn.sort(key=lambda f: (focus not in (f.sender_id, f.recipient_id), not _is_fresh(f)))
     arrows = [
-        _arrow(flow, dots[flow.sender_id], dots[flow.recipient_id], drawn[0].sent) for flow in drawn
+        _arrow(flow, dots[flow.sender_id], dots[flow.recipient_id], flows[0].sent)
+        for flow in reversed(drawn[:_MOST_ARROWS])  # what matters most is drawn on top
     ]
-    return Picture(list(dots.values()), arrows, len(weights) - len(dots))
+    return Picture(list(dots.values()), arrows, len(flows) - len(arrows))
+
+
+def _is_fresh(flow: Flow) -> bool:
+    return time.time() - flow.last_at < _FRESH
 
 
 def _dot(agent: Agent, turn: float) -> Dot:
@@ -77,6 +83,5 @@ def _arrow(flow: Flow, sender: Dot, recipient: Dot, busiest: int) -> Arrow:
         point + cmath.rect(_CLEARANCE, cmath.phase(bend - point)) for point in (start, end)
     )
     path = "M{} Q{} {}".format(*(f"{p.real:.1f},{p.imag:.1f}" for p in (start, bend, end)))
-    weight = round(0.8 + 1.7 * math.log1p(flow.sent) / math.log1p(max(busiest, 20)), 1)
-    fresh = time.time() - flow.last_at < _FRESH
-    return Arrow(sender.agent, recipient.agent, flow.sent, path, weight, fresh)
+    weight = round(0.8 + 1.3 * math.log1p(flow.sent) / math.log1p(max(busiest, 20)), 1)
+    return Arrow(sender.agent, recipient.agent, flow.sent, path, weight, _is_fresh(flow))

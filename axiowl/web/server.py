@@ -82,7 +82,7 @@ def _application(port: int, key: str, pulse: Pulse, dial: actions.Dial) -> Starl
         return JSONResponse({"ok": True, "said": said})
 
     def locked() -> Response:
-        return HTMLResponse(rendering.render("locked.html", {}), 401)
+        return HTMLResponse(rendering.render("locked.html", {"assets": public}), 401)
 
     assets = _assets()
     routes = [
@@ -98,6 +98,8 @@ def _application(port: int, key: str, pulse: Pulse, dial: actions.Dial) -> Starl
 
 def serve(listener: socket.socket, key: str, dial: actions.Dial) -> None:
     """Answer on `listener` until a signal, which is raised again once requests have ended."""
+    # asyncio does not do this for a socket that it is handed, and each answer would lag 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     rendering.compile_templates()
     pulse = Pulse(stopping=lambda: server.should_exit)
     config = uvicorn.Config(

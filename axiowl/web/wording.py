@@ -50,8 +50,8 @@ BUTTONS = {"rebind_with_mail": "Rebind with mail", "start": "Start worker"}
 
 # What cannot be taken back, or reaches further than the message in view, is asked about first.
 QUESTIONS = {
-    "abandon": "AxiOwl stops waiting for it. Mail that was never written fails, and mail that "
-    "was stays unknown. This cannot be undone.",
+    "abandon": "AxiOwl stops waiting for it, for good. If it was never written it has failed; "
+    "if it was, it may still arrive.",
     "accept": "What its policy holds goes now, and so will later mail: other agents' too, even "
     "while this session bypasses approvals.",
     "rebind_with_mail": "The name and the waiting mail go to the conversation now in that "

@@ -65,9 +65,12 @@ def test_traffic_counts_each_direction_within_the_last_day(monkeypatch):
 
 
 def test_the_picture_keeps_the_busiest_agents_and_the_chosen_one():
-    add_mailboxes(*(names := [f"agent-{n:02}" for n in range(12)]))
+    add_mailboxes(*(names := [f"agent-{n:02}" for n in range(14)]))
     ids = [lookup.find(name).agent_id for name in names]
     flows = [traffic.Flow("operator", to, 100 - n, 0.0) for n, to in enumerate(ids)]
     drawn = picture.draw(flows, None)
-    assert ([dot.agent.label for dot in drawn.dots], drawn.omitted) == (["operator", *names[:9]], 3)
+    assert ([dot.agent.label for dot in drawn.dots], drawn.omitted) == (
+        ["operator", *names[:11]],
+        3,
+    )
     assert picture.draw(flows, ids[-1]).dots[-1].agent.label == names[-1]
