@@ -24,7 +24,7 @@ class Courier:
     """Lives in the worker, the only process that writes."""
 
     def __init__(self, events: Events) -> None:
-        self.replies = ReplySockets(events)
+        self._replies = ReplySockets(events)
         self._paces: dict[tuple[int, str], pacing.Pace] = {}
 
     def reason_to_wait(self, target: Target, record: Record) -> str:
@@ -69,7 +69,7 @@ class Courier:
         sender_id, folder = letter.sender_id or OPERATOR, Path(record.inbox).parent
         path = ReturnPath(sender_id, str(target.home.path), str(folder))
         try:
-            address = self.replies.address_for(path)
+            address = self._replies.address_for(path)
         except OSError as error:
             raise NotNow(f"cannot listen for Claude Code's notices in {folder}: {error}") from None
         line = inbox.letter_line(target.session_id, letter, address)
@@ -95,7 +95,7 @@ class Courier:
             return bool(mark.get("read"))
 
         run.keep()
-        with self.replies.following(letter.message_id) as notices:
+        with self._replies.following(letter.message_id) as notices:
             try:
                 reports += self._write(target, record, None, letter)
             except (NotNow, OSError):

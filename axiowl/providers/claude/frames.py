@@ -9,7 +9,7 @@ from axiowl.providers.edge import Report, Seen
 
 _WRAPPED = re.compile(r"<cross-session-message\b[^>]*>\n(.*)\n</cross-session-message>", re.DOTALL)
 _ESCAPED_TAG = re.compile(r"<\\(/?cross-session-message)", re.IGNORECASE)
-_Word = Annotated[str, Field(max_length=100)]
+_Word = Annotated[str, Field(pattern=r"^[\w-]{1,100}$")]
 
 _POLICY = "its crossSessionInbound setting"
 _HELD = (
@@ -22,8 +22,8 @@ class Notice(BaseModel):
     type: Literal["control"]
     action: Literal["peer_message_status"]
     status: _Word
-    status_detail: _Word | None = None
-    drop_reason: _Word | None = None
+    status_detail: str | None = None
+    drop_reason: str | None = None
     orig_msg_id: _Word
     dropped_msg_ids: list[_Word] = []
 
@@ -45,7 +45,7 @@ class Notice(BaseModel):
                 return Report(Seen.REFUSED, "Claude Code held it, and nobody approved it in time")
             case "dropped", _:
                 why = self.drop_reason or "the session ended first"
-                return Report(Seen.REFUSED, f"Claude Code dropped it: {why}")
+                return Report(Seen.REFUSED, f"Claude Code dropped it: {why[:100]}")
         return None
 
 

@@ -17,6 +17,7 @@ from axiowl.providers.integration import (
     Severity,
     Site,
 )
+from axiowl.system import programs
 
 _INBOUND = "crossSessionInbound"
 _ACCEPT_BYPASSED = Consent(
@@ -30,10 +31,14 @@ class ClaudeIntegration(Integration):
     tested_version = "2.1.358"
 
     def present(self, env: Mapping[str, str]) -> bool:
-        return config_dir(env).is_dir() or state_file(env).exists() or bool(_program(env))
+        return (
+            config_dir(env).is_dir()
+            or state_file(env).exists()
+            or bool(programs.find(PROGRAM, env))
+        )
 
     def version_command(self, env: Mapping[str, str]) -> Sequence[str] | None:
-        program = _program(env)
+        program = programs.find(PROGRAM, env)
         return [program, "--version"] if program else None
 
     def changes(self, site: Site) -> Sequence[Change]:
@@ -74,12 +79,6 @@ class ClaudeIntegration(Integration):
             return ()
         what = f"Claude Code is set to {policy} every message from another session"
         return [Finding(Severity.NOTE, what, f"To let mail in, remove {_INBOUND} from {file}.")]
-
-
-def _program(env: Mapping[str, str]) -> str | None:
-    import shutil
-
-    return shutil.which(PROGRAM, path=env.get("PATH"))
 
 
 def _settings_file(site: Site) -> Path:

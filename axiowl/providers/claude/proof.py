@@ -9,10 +9,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from axiowl.model import Json
-from axiowl.providers.claude import records, transcripts
+from axiowl.providers.claude import holds, records, transcripts
 from axiowl.providers.edge import Letter, Report, Seen, Target
 from axiowl.providers.plumbing import jsonl
 from axiowl.providers.plumbing.fields import text_at
+from axiowl.system import processes
 
 _TURN_NEEDLES = (b'"assistant"', b'"turn_duration"', b'"turnOrigin"', b"[Request interrupted")
 _LAST_WORDS = 2000
@@ -22,8 +23,17 @@ _ELSEWHERE_BYTES = 4 << 20
 
 def observe(target: Target, letter: Letter, mark: Json) -> list[Report]:
     if "over" in mark:
-        return [Report(Seen[mark["over"][0]], *mark["over"][1:])]
+        return []
+    reports = _progress(target, letter, mark)
+    if reports:
+        holds.forget(letter.message_id)
+    return reports
+
+
+def _progress(target: Target, letter: Letter, mark: Json) -> list[Report]:
     root = target.home.path
+    # The process is asked after first: whatever it wrote before it went is then in the file.
+    exited = not processes.is_running(mark["pid"])
     record = records.of_process(root, mark["pid"])
     if record and record.seat != mark["seat"]:
         record = None
@@ -34,6 +44,8 @@ def observe(target: Target, letter: Letter, mark: Json) -> list[Report]:
         return [*reports, *_end_without_a_row(record, target, mark)]
     if record and record.session_id != target.session_id:
         return [*reports, *_look_elsewhere(root, record, letter, mark)]
+    if exited and not reports and mark.get("transcript") and holds.is_held(letter.message_id):
+        return [_finish(mark, Seen.REFUSED, "the session closed while Claude Code held it")]
     return reports
 
 
@@ -115,9 +127,8 @@ def _end_without_a_row(record: records.Record | None, target: Target, mark: Json
 
 
 def _finish(mark: Json, seen: Seen, detail: str = "") -> Report:
-    said = mark.pop("said", "")
-    mark["over"] = [seen.name, detail, said]
-    return Report(seen, detail, said)
+    mark["over"] = True
+    return Report(seen, detail, mark.pop("said", ""))
 
 
 def _look_elsewhere(root: Path, record: records.Record, letter: Letter, mark: Json) -> list[Report]:

@@ -4,7 +4,6 @@ A native reply names nothing but the socket, so each sender has its own. Claude 
 to sockets that lie beside its own.
 """
 
-import atexit
 import hashlib
 import json
 import logging
@@ -17,9 +16,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from axiowl import paths
-from axiowl.providers.claude import records, unix_socket
+from axiowl.providers.claude import holds, records, unix_socket
 from axiowl.providers.claude.home import PROVIDER
-from axiowl.providers.edge import Events, Report
+from axiowl.providers.edge import Events, Report, Seen
 from axiowl.providers.plumbing.holder_files import publish
 
 MAX_SOCKETS = 128  # past it, the sender who has been silent longest loses its socket
@@ -64,7 +63,6 @@ class ReplySockets:
         self._selector = selectors.DefaultSelector()
         self._listening: threading.Thread | None = None
         self._reopen()
-        atexit.register(self.close)
 
     def address_for(self, path: ReturnPath) -> str:
         """Listen for that sender. Raises OSError if that cannot be done."""
@@ -86,11 +84,6 @@ class ReplySockets:
         finally:
             with self._lock:
                 del self._followed[message_id]
-
-    def close(self) -> None:
-        with self._lock:
-            for path in list(self._open):
-                self._drop(path)
 
     def _reopen(self) -> None:
         """Listen where the last worker did: sessions still hold those addresses."""
@@ -116,8 +109,7 @@ class ReplySockets:
     def _drop(self, path: ReturnPath) -> None:
         dropped = self._open.pop(path)
         self._selector.unregister(dropped.listener)
-        if dropped.is_in_place():  # else it is the next worker's
-            dropped.address.unlink(missing_ok=True)
+        dropped.address.unlink(missing_ok=True)
         dropped.listener.close()
 
     def _serve(self) -> None:
@@ -154,6 +146,7 @@ class ReplySockets:
                 self._report(message_id, report)
 
     def _report(self, message_id: str, report: Report) -> None:
+        (holds.remember if report.seen is Seen.HELD else holds.forget)(message_id)
         with self._lock:
             if message_id in self._followed:
                 return self._followed[message_id].append(report)

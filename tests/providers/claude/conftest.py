@@ -21,8 +21,7 @@ def heard():
 def edge(heard):
     edge = ClaudeEdge()
     edge.serve(heard)
-    yield edge
-    edge._courier.replies.close()
+    return edge
 
 
 @pytest.fixture

@@ -11,6 +11,8 @@ from axiowl.model import Condition, Waiting
 from axiowl.providers.edge import CLOSED, Caller, NotNow, Problem
 from tests.providers.claude.stand_in import StandIn, said
 
+pytestmark = pytest.mark.posix
+
 
 def stored(edge, since=0):
     return list(edge.stored(edge.home(), since))

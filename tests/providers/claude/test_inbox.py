@@ -12,6 +12,8 @@ from axiowl.providers.claude.edge import ClaudeEdge
 from axiowl.providers.edge import NotNow, Seen
 from tests.providers.claude.stand_in import Heard, answer, letter, notice, queued
 
+pytestmark = pytest.mark.posix
+
 
 def socket_of(frame):
     return Path(frame["from"].removeprefix("uds:"))
@@ -89,14 +91,11 @@ def test_a_reply_from_a_process_that_is_no_session_is_not_routed(claude, write, 
     assert (heard.replies, len(heard.reports)) == ([], 1)
 
 
-def test_the_next_worker_listens_at_the_same_addresses(edge, claude, write):
+def test_the_next_worker_listens_at_the_same_addresses(claude, write):
     frame, _ = write(sender_id="web")
-    edge._courier.replies.close()
-    assert not socket_of(frame).exists()
     successor, heard = ClaudeEdge(), Heard()
     successor.serve(heard)
     answer(frame, notice(frame, "denied"), native("late"))
-    successor._courier.replies.close()
     assert [report.seen for _, report in heard.reports] == [Seen.REFUSED]
     assert heard.replies == [(claude.id, "web", "late")]
 

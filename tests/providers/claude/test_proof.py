@@ -9,8 +9,19 @@ from hypothesis import strategies as st
 
 from axiowl.providers.claude import frames
 from axiowl.providers.edge import Seen
-from tests.providers.claude.stand_in import TURN_END, letter, queued, read, said
+from tests.providers.claude.stand_in import (
+    TURN_END,
+    StandIn,
+    answer,
+    letter,
+    notice,
+    queued,
+    read,
+    said,
+)
 from tests.rig import eventually
+
+pytestmark = pytest.mark.posix
 
 
 def seen(reports):
@@ -83,8 +94,28 @@ def test_a_session_that_closes_in_mid_turn_has_failed_it(claude, write):
     frame, observe = write()
     claude.append(read(frame), said("Looking.", "tool_use"))
     claude.record_file.unlink()
-    eventually(lambda: Seen.TURN_FAILED in seen(observe()))
-    assert observe()[0].last_words == "Looking."
+    (ending,) = eventually(lambda: [r for r in observe() if r.seen is not Seen.IN_TRANSCRIPT])
+    assert (ending.seen, ending.last_words) == (Seen.TURN_FAILED, "Looking.")
+
+
+@pytest.mark.parametrize(
+    ("statuses", "expected"), [(["held"], [Seen.REFUSED]), (["held", "delivered"], []), ([], [])]
+)
+def test_only_a_letter_still_held_is_certainly_lost_with_its_process(
+    edge, sandbox, statuses, expected
+):
+    process, sent = sandbox.spawn("sleep", "600"), letter()
+    claude = StandIn(sandbox, process.pid)
+    claude.append(claude.typed("hi"))
+    with edge.route(claude.target, edge.look(claude.target)) as route:
+        route.write(sent)
+    (frame,) = eventually(lambda: claude.frames)
+    answer(frame, *(notice(frame, status) for status in statuses))
+    assert edge.observe(claude.target, sent, route.mark) == []
+    process.kill()
+    process.wait()
+    assert seen(edge.observe(claude.target, sent, route.mark)) == expected
+    claude.close_inbox()
 
 
 def test_text_in_the_conversation_that_replaced_its_own_is_misdelivered(claude, write):

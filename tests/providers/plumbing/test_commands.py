@@ -5,6 +5,8 @@ import pytest
 from axiowl.errors import AxiOwlError, UsageError
 from axiowl.providers.plumbing.commands import run_to_end, same_conversation
 
+pytestmark = pytest.mark.posix
+
 
 def test_a_command_gets_its_input_and_is_not_waited_for_beyond_its_exit():
     assert run_to_end(["sh", "-c", "cat; sleep 600 &"], env=os.environ, stdin="é\n") == "é\n"

@@ -11,6 +11,8 @@ from axiowl.providers.edge import NotNow
 from axiowl.providers.plumbing import holder
 from tests.rig import eventually
 
+pytestmark = pytest.mark.posix
+
 STARTER = """
 import os, sys
 from axiowl.providers.plumbing import holder

@@ -24,6 +24,8 @@ class ClaudeCode(TerminalHarness):
             "ANTHROPIC_BASE_URL": self.model.url,
             "ANTHROPIC_AUTH_TOKEN": "dummy",
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+            # Else a first turn goes ahead without a server that took five seconds to start.
+            "MCP_CONNECT_TIMEOUT_MS": "60000",
         }
         # The sandbox's root is trusted, and with it every workspace inside.
         first_run = {
