@@ -69,7 +69,7 @@ class CopilotEdge(Edge):
         if presence.handle:
             from axiowl.providers.plumbing.bridge import client
 
-            mark["bridge"] = presence.handle
+            mark.update(bridge=presence.handle, pid=presence.pid)
             with client.route(
                 presence.handle, target.session_id, "copilot_extension", mark
             ) as route:

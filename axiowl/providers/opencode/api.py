@@ -7,6 +7,7 @@ import secrets
 from collections.abc import Mapping
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from urllib.parse import urlencode
 
 from pydantic import BaseModel, ValidationError
@@ -31,12 +32,16 @@ def entitle(
 ) -> str:
     """Give a title to a closed session, or else to a new one. Returns the session's id."""
     password = secrets.token_urlsafe()
-    env = {**env, "OPENCODE_SERVER_USERNAME": "axiowl", "OPENCODE_SERVER_PASSWORD": password}
     argv = [program, "serve", "--pure", "--hostname=127.0.0.1", "--port=0"]
     method, path = ("PATCH", f"/session/{session_id}") if session_id else ("POST", "/session")
     held = session_id or f"new{secrets.token_hex(4)}"
     try:
-        with holder.resume(FAMILY, held, argv, env=env, cwd=workspace) as run:
+        with (
+            TemporaryDirectory(ignore_cleanup_errors=True) as scratch,
+            holder.resume(
+                FAMILY, held, argv, env=_bare(env, scratch, password), cwd=workspace
+            ) as run,
+        ):
             wait_for(lambda: _LISTENING.search(run.output()) or run.ended(), _SECONDS)
             if not (listening := _LISTENING.search(run.output())):
                 raise AxiOwlError(f"`opencode serve` did not start: {run.complaint()}", _ADVICE)
@@ -44,6 +49,23 @@ def entitle(
             return _request(int(listening[1]), password, method, url, title)
     except NotNow as busy:
         raise AxiOwlError(str(busy), "Try again then.") from None
+
+
+def _bare(env: Mapping[str, str], scratch: str, password: str) -> dict[str, str]:
+    """The user's database, and none of their configuration.
+
+    OpenCode installs packages beside a configuration, under a lock. Stopped in the middle of
+    that, it would leave the lock to hold up the next OpenCode for a minute.
+    """
+    return {
+        **env,
+        **dict.fromkeys(("XDG_CONFIG_HOME", "XDG_STATE_HOME", "OPENCODE_CONFIG_DIR"), scratch),
+        "OPENCODE_DISABLE_PROJECT_CONFIG": "1",
+        "OPENCODE_DISABLE_MODELS_FETCH": "1",
+        "npm_config_offline": "true",
+        "OPENCODE_SERVER_USERNAME": "axiowl",
+        "OPENCODE_SERVER_PASSWORD": password,
+    }
 
 
 def _request(port: int, password: str, method: str, url: str, title: str) -> str:

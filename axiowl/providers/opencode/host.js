@@ -14,7 +14,7 @@ let server; // one for the process, though OpenCode starts the plugin for each d
 const handlers = {
   sessions: () => ({
     sessions: [...conditions].map(([id, condition]) => ({ id, condition, pid: process.pid })),
-    terminal: !isMainThread || process.argv.includes("--mini"),
+    complete: isMainThread && !process.argv.includes("--mini"), // a terminal may show any other
   }),
   caller: ({ ticket }) => ({ session: tickets.get(ticket) ?? null }),
 };

@@ -35,8 +35,7 @@ class Survey(NamedTuple):
 
 def survey() -> Survey:
     terminals = roster.running(TERMINAL)
-    in_terminals = {bridge.pid for bridge in terminals}
-    hosts = roster.running(HOST, skip=in_terminals)
+    hosts = roster.running(HOST, skip={bridge.pid for bridge in terminals})
     shown = [(s.session_id, s.presence) for bridge in terminals for s in bridge.sessions]
     elsewhere = [
         (s.session_id, _ELSEWHERE[s.presence.condition]._replace(pid=bridge.pid))
@@ -53,9 +52,9 @@ def survey() -> Survey:
         + [(i, p) for i, p in shown if p.condition is not Condition.IDLE]
         + [(i, holder.RESUMED) for i in holder.held_sessions(FAMILY)]
     )
-    headless = {bridge.pid for bridge in hosts if bridge.facts and not bridge.facts.get("terminal")}
+    accounted_for = {b.pid for b in (*terminals, *hosts) if b.facts and b.facts.get("complete")}
     troubles = (f"OpenCode (pid {b.pid}): {b.trouble}" for b in (*terminals, *hosts) if b.trouble)
-    return Survey(presences, in_terminals | headless, next(troubles, ""))
+    return Survey(presences, accounted_for, next(troubles, ""))
 
 
 def strangers(database: Path, accounted_for: set[int]) -> list[int]:
@@ -63,6 +62,8 @@ def strangers(database: Path, accounted_for: set[int]) -> list[int]:
 
     It looks at processes, so it is for the moment before a resume and for `doctor`.
     """
+    if not database.exists():
+        return []
     import psutil
 
     found, wanted = [], os.path.realpath(database)

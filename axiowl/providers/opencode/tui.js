@@ -6,6 +6,7 @@ const SEAT = `${process.pid}-${Date.now()}`;
 async function tui(api) {
   const state = api.state.session;
   const working = new Set(); // sessions with a turn running here, sub-agents included
+  let agents = [];
   let fresh = {}; // the conversation that this terminal began last, until the user leaves it
 
   function rootOf(id) {
@@ -45,7 +46,7 @@ async function tui(api) {
       pid: process.pid,
       ...(id === shown && { seat: SEAT, fresh_since: id === fresh.id ? fresh.since : undefined }),
     });
-    return { sessions: [...held()].map(describe) };
+    return { sessions: [...held()].map(describe), complete: api.state.ready };
   }
 
   function requireHeld({ session }) {
@@ -61,7 +62,8 @@ async function tui(api) {
     if (model && !api.state.provider.find((p) => p.id === model.providerID)?.models[model.modelID]) {
       throw new bridge.NotNow(`its model ${model.providerID}/${model.modelID} is not available; prompt it with another`);
     }
-    if (agent && !(await api.client.app.agents()).data.some((known) => known.name === agent)) {
+    if (agent && !agents.includes(agent)) agents = (await api.client.app.agents()).data.map((a) => a.name);
+    if (agent && !agents.includes(agent)) {
       throw new bridge.NotNow(`its agent ${agent} no longer exists; prompt it with another`);
     }
   }

@@ -1,8 +1,9 @@
 """Driving an edge directly, against a real harness that one module's tests share."""
 
-import contextlib
 import uuid
 from dataclasses import dataclass
+
+import pytest
 
 from axiowl.providers import table
 from axiowl.providers.edge import Letter, Target
@@ -70,7 +71,27 @@ class Direct:
         return eventually(reported, str(seen), explain=lambda: f"{written.reports}")[0]
 
 
-@contextlib.contextmanager
-def started(driver):
-    with Sandbox() as box, ModelServer() as model:
-        yield Direct(driver(box, model).start())
+def shared_fixtures(driver):
+    """The fixtures `direct`, `sandbox`, `opened` and `session`, for a module to bind."""
+
+    @pytest.fixture(scope="module")
+    def direct():
+        with Sandbox() as box, ModelServer() as model:
+            yield Direct(driver(box, model).start())
+
+    @pytest.fixture(autouse=True)
+    def sandbox(direct):
+        with direct.sandbox.as_environment():
+            yield direct.sandbox
+        direct.model.reset()
+
+    @pytest.fixture(scope="module")
+    def opened(direct):
+        return direct.harness.open()
+
+    @pytest.fixture
+    def session(direct, opened):
+        direct.wait_until(opened, "idle")
+        return opened
+
+    return direct, sandbox, opened, session

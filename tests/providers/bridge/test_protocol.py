@@ -19,7 +19,7 @@ from axiowl.system import sockets
 from tests.providers.bridge.direct import a_letter
 from tests.rig import PATIENCE, eventually, programs
 
-pytestmark = pytest.mark.harness
+pytestmark = [pytest.mark.harness, pytest.mark.posix]
 
 HOST = """
 const { serve, Refused, NotNow } = require("./bridge.cjs");

@@ -1,6 +1,7 @@
 """Copilot's files, written here in the shapes that the real program leaves."""
 
 import json
+import os
 import time
 
 import pytest
@@ -65,7 +66,7 @@ def test_a_session_is_closed_only_when_no_sign_says_otherwise(home):
     assert EDGE.look(target).condition is Condition.UNKNOWN
     (folder / "inuse.1234.hold").touch()
     assert EDGE.look(target).condition is Condition.CLOSED
-    with open(locks.try_acquire(folder / "inuse.1234.hold")):
+    with os.fdopen(locks.try_acquire(folder / "inuse.1234.hold")):
         presence = EDGE.look(target)
     assert (presence.condition, presence.pid) == (Condition.INACTIVE, 1234)
     assert "axiowl install" in presence.detail

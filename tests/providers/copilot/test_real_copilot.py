@@ -6,35 +6,13 @@ import pytest
 
 from axiowl.model import Condition
 from axiowl.providers.edge import Seen
-from tests.providers.bridge.direct import started
+from tests.providers.bridge.direct import shared_fixtures
 from tests.rig import Call, Fail, Hang, Say, Session, Shell, Tool
 from tests.rig.harnesses.copilot import Copilot
 
 pytestmark = [pytest.mark.harness, pytest.mark.xdist_group("real-copilot")]
 
-
-@pytest.fixture(scope="module")
-def direct():
-    with started(Copilot) as running:
-        yield running
-
-
-@pytest.fixture(autouse=True)
-def sandbox(direct):
-    with direct.sandbox.as_environment():
-        yield direct.sandbox
-    direct.model.reset()
-
-
-@pytest.fixture(scope="module")
-def _shared(direct):
-    return direct.harness.open()
-
-
-@pytest.fixture
-def session(direct, _shared):
-    direct.wait_until(_shared, Condition.IDLE)
-    return _shared
+direct, sandbox, opened, session = shared_fixtures(Copilot)
 
 
 def title_of(direct, session):

@@ -6,7 +6,7 @@ from axiowl.errors import UnsupportedError
 from axiowl.model import Waiting
 from axiowl.providers.edge import NotNow
 from tests.providers.bridge.direct import Direct
-from tests.rig import unique
+from tests.rig import Call, Say, Shell, unique
 from tests.rig.harnesses.copilot import CopilotWithoutExtension
 from tests.rig.mail import Mail
 
@@ -25,13 +25,31 @@ def test_the_hook_takes_nothing_at_copilots_cap_and_the_rest_at_the_next_turn(
     texts = [unique("letter") for _ in range(9)]
     receipts = [mail.send(session.id, text) for text in texts]
     mail.wait_until(receipts[0], lambda status: status["waiting"] == "next_turn", "it to wait")
-    direct.harness.run_turn(session)
+    direct.harness.type_prompt(session, unique("prompt"))
     mail.wait_for_proof(receipts[6], "turn")
     direct.wait_until(session, "idle")
     assert mail.status(receipts[8])["state"] == "accepted_by_axiowl"
-    direct.harness.run_turn(session)
+    direct.harness.type_prompt(session, unique("prompt"))
     mail.wait_for_proof(receipts[8], "turn")
     assert [model.count(text) for text in texts] == [1] * 9
+
+
+def test_mail_goes_to_neither_an_aborted_turn_nor_a_sub_agent(direct, sandbox, model):
+    session, mail, text = direct.harness.open(), Mail(sandbox), unique("letter")
+    model.on("needs approval", Shell("touch denied"))
+    direct.harness.type_prompt(session, "needs approval")
+    direct.wait_until(session, "blocked")
+    receipt = mail.send(session.id, text)
+    mail.wait_until(receipt, lambda status: status["waiting"] == "next_turn", "it to wait")
+    direct.deny(session)
+    assert mail.status(receipt)["state"] == "accepted_by_axiowl"
+
+    errand = {"name": "errand", "description": "errand", "prompt": "an errand", "mode": "sync"}
+    sub_agent = model.on("an errand", Say("aside"))
+    model.on("delegate", Call("task", errand | {"agent_type": "general-purpose"}))
+    direct.harness.type_prompt(session, "delegate")
+    mail.wait_for_proof(receipt, "turn")
+    assert (len(sub_agent.fired), model.count(text)) == (1, 1)
 
 
 def test_an_approval_prompt_and_bypassed_approvals_show_without_the_extension(direct):

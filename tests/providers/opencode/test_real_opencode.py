@@ -6,36 +6,14 @@ import pytest
 
 from axiowl.model import Condition, Waiting
 from axiowl.providers.edge import NotNow, Seen
-from axiowl.providers.opencode.edge import TICKET_ARGUMENT
-from tests.providers.bridge.direct import started
-from tests.rig import Call, Fail, Hang, Say, Session, Shell, Tool, unique
+from axiowl.providers.opencode.edge import TICKET_ARGUMENT, OpenCodeEdge
+from tests.providers.bridge.direct import shared_fixtures
+from tests.rig import Call, Fail, Hang, Sandbox, Say, Session, Shell, Tool, unique
 from tests.rig.harnesses.opencode import OpenCode
 
 pytestmark = [pytest.mark.harness, pytest.mark.xdist_group("real-opencode")]
 
-
-@pytest.fixture(scope="module")
-def direct():
-    with started(OpenCode) as running:
-        yield running
-
-
-@pytest.fixture(autouse=True)
-def sandbox(direct):
-    with direct.sandbox.as_environment():
-        yield direct.sandbox
-    direct.model.reset()
-
-
-@pytest.fixture(scope="module")
-def _shared(direct):
-    return direct.harness.open()
-
-
-@pytest.fixture
-def session(direct, _shared):
-    direct.wait_until(_shared, Condition.IDLE)
-    return _shared
+direct, sandbox, opened, session = shared_fixtures(OpenCode)
 
 
 def test_a_turn_ends_with_its_last_words_or_fails_with_its_cause(direct, session):
@@ -152,6 +130,15 @@ def test_a_created_session_is_renamed_answers_opens_and_gives_its_seat_to_a_new_
     assert after.seat == before.seat
     assert after.fresh_since
     harness.close(fresh)
+
+
+def test_create_leaves_no_lock_that_would_hold_up_a_first_run():
+    with Sandbox() as box, box.as_environment():
+        box.provide(*OpenCode.programs)
+        edge = OpenCodeEdge()
+        edge.create(edge.home(), "first", box.workspace)
+        assert not list(box.home.glob(".local/state/opencode/locks/*"))
+        assert not list(box.home.glob(".config/opencode/*"))
 
 
 def test_a_turn_that_the_user_runs_without_a_terminal_holds_mail(direct, session):

@@ -37,6 +37,11 @@ class OpenCode(TerminalHarness):
             "permission": {"bash": {"touch *": "ask"}},
         }
         write_json(self.home / "opencode.json", configuration)
+        # As after a first run online. Otherwise each start tries npm again, under a lock that
+        # outlasts a kill by a minute.
+        (self.home / "node_modules").mkdir(exist_ok=True)
+        installed = {"packages": {"": {"dependencies": {"@opencode-ai/plugin": "*"}}}}
+        write_json(self.home / "package-lock.json", installed)
 
     def command(self, session):
         return ["opencode", *(("--session", session.id) if session.id else session.args)]
