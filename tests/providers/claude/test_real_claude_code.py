@@ -110,6 +110,7 @@ def test_claude_code_lists_the_installed_server_and_only_messaging_is_pre_approv
     settings = json.loads((desk.claude.home / "settings.json").read_text())
     assert "crossSessionInbound" not in settings
     session = desk.open()
+    desk.claude.wait_for_tools(session)
     desk.model.on("make one", Tool("axiowl_create_agent", provider="claude", name="new"))
     desk.claude.type_prompt(session, "make one")
     session.pane.wait_for(desk.claude.permission_text)
@@ -333,6 +334,7 @@ def whoami(desk, session):
 
 def test_a_tool_call_speaks_as_the_present_conversation_even_from_a_sub_agent(desk):
     session = desk.open()
+    desk.claude.wait_for_tools(session)
     assert session.id in whoami(desk, session)
     desk.switch(session, "/clear")
     assert session.id in whoami(desk, session)

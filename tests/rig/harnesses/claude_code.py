@@ -24,7 +24,7 @@ class ClaudeCode(TerminalHarness):
             "ANTHROPIC_BASE_URL": self.model.url,
             "ANTHROPIC_AUTH_TOKEN": "dummy",
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
-            # Else a first turn goes ahead without a server that took five seconds to start.
+            # Else a run without a window gives up on a server that takes five seconds to start.
             "MCP_CONNECT_TIMEOUT_MS": "60000",
         }
         # The sandbox's root is trusted, and with it every workspace inside.
@@ -42,6 +42,15 @@ class ClaudeCode(TerminalHarness):
     def launch(self, session):
         super().launch(session)
         session.pane.wait_until(lambda: self.record(session).get("status") == "idle", "idleness")
+
+    def wait_for_tools(self, session):
+        """A window's first turns do not wait for MCP servers to start."""
+
+        def axiowl_is_offered():
+            self.run_turn(session)
+            return any("axiowl" in tool for tool in self.model.last_request(session.id).tools)
+
+        eventually(axiowl_is_offered)
 
     def record(self, session):
         """What the session's process publishes about itself; empty if it has not yet."""
