@@ -105,5 +105,5 @@ class CopilotIntegration(Integration):
                     what = f"{who} has no extension: it takes mail only when a turn ends"
                     found.append(Finding(Severity.NOTE, what, fix))
                 elif now.condition is Condition.INACTIVE:
-                    found.append(Finding(Severity.PROBLEM, f"{who} cannot take mail", fix))
+                    found.append(Finding(Severity.PROBLEM, f"{who} cannot be woken", fix))
         return [*found, *hook_command.failures(site, FAMILY)]

@@ -4,6 +4,7 @@ import json
 import mmap
 import os
 import re
+import time
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -22,7 +23,9 @@ HOOKS_FILE = "hooks/axiowl.json"
 
 _LOCK = re.compile(r"inuse\.([0-9]{1,10})\.hold")
 _LOG = re.compile(r"process-([0-9]{1,15})-([0-9]{1,10})\.log")
+_EXTENSIONS_ON = re.compile(rb'"(EXTENSIONS|experimental)"\s*:\s*true')  # it may hold comments
 _START_SLACK = 60  # seconds by which a process may seem to differ from the time in its log's name
+_CLEAR_SECONDS = 60  # the longest that `/clear` may take
 _FRESH_SECONDS = 30  # a session opened this soon after it was made is a new one
 _MAYBE_OPEN = Presence(
     Condition.UNKNOWN,
@@ -63,25 +66,23 @@ class Survey:
     def seated(self, found: list[tuple[str, Workspace, Presence]]) -> list[Presence]:
         """The presences, with seats. `found` is in the order of `candidates`.
 
-        `/new` and `/resume` leave the earlier session running unseen. It then gets a seat of its
-        own, so that its name does not follow a later `/clear`.
+        `/clear` opens the new session a few seconds before it closes the old. `/new` and `/resume`
+        leave the old one running unseen: it then gets a seat of its own, so that its name does
+        not follow a later `/clear`.
         """
-        newest = {presence.pid: session_id for session_id, _, presence in found}
-        seated = []
-        for session_id, record, presence in found:
+        now, seated = time.time(), []
+        replaced_at: dict[int, float] = {}
+        for session_id, record, presence in reversed(found):
             if presence.pid and (started := self._starts.get(presence.pid)):
                 seat = f"{presence.pid}-{started}"
-                created = record.created_at or 0
-                is_fresh = (
-                    created >= started / 1000
-                    and self._opened_at(session_id) - created < _FRESH_SECONDS
-                )
-                presence = presence._replace(
-                    seat=seat if newest[presence.pid] == session_id else f"{seat}-{session_id}",
-                    fresh_since=created if is_fresh else None,
-                )
+                if now - replaced_at.get(presence.pid, now) > _CLEAR_SECONDS:
+                    seat += f"-{session_id}"
+                opened, created = self._opened_at(session_id), record.created_at or 0
+                replaced_at[presence.pid] = opened or now
+                is_fresh = created >= started / 1000 and opened - created < _FRESH_SECONDS
+                presence = presence._replace(seat=seat, fresh_since=created if is_fresh else None)
             seated.append(presence)
-        return seated
+        return seated[::-1]
 
     def _without_extension(self, session_id: str, pid: int) -> Presence:
         events = self._home / SESSIONS / session_id / TRANSCRIPT
@@ -91,6 +92,9 @@ class Survey:
         if not (self._home / HOOKS_FILE).exists():
             fix = "run `axiowl install copilot`, then restart it"
             return found._replace(detail=f"{_NO_EXTENSION}; {fix}")
+        if self._extensions_are_on:
+            fix = "unless it is just starting, restart it"
+            return found._replace(detail=f"{_NO_EXTENSION}; {fix}")
         working = self._listed.get(session_id, {}).get("working")
         if working is True:
             condition = Condition.BLOCKED if transcript.awaits_approval(events) else Condition.BUSY
@@ -98,6 +102,12 @@ class Survey:
             condition = Condition.IDLE if working is False else Condition.OPEN
         detail = f"{_NO_EXTENSION}, so it takes mail when a turn ends; see `axiowl doctor`"
         return found._replace(condition=condition, detail=detail, waiting=Waiting.NEXT_TURN)
+
+    @cached_property
+    def _extensions_are_on(self) -> bool:
+        with suppress(OSError):
+            return bool(_EXTENSIONS_ON.search((self._home / "settings.json").read_bytes()))
+        return False
 
     @cached_property
     def _listed(self) -> dict[str, Json]:

@@ -1,5 +1,6 @@
 """Copilot's files, written here in the shapes that the real program leaves."""
 
+import contextlib
 import json
 import os
 import time
@@ -70,6 +71,29 @@ def test_a_session_is_closed_only_when_no_sign_says_otherwise(home):
         presence = EDGE.look(target)
     assert (presence.condition, presence.pid) == (Condition.INACTIVE, 1234)
     assert "axiowl install" in presence.detail
+
+
+def test_a_session_whose_extension_is_yet_to_start_is_not_said_to_wait_for_a_turn(home, sandbox):
+    lock, target = a_session(home, "s") / "inuse.1234.hold", Target("copilot_cli", "s", home)
+    sandbox.axiowl("install", "copilot", "--yes", check=True)
+    with os.fdopen(locks.try_acquire(lock)):
+        starting = EDGE.look(target)
+        assert (starting.condition, starting.waiting) == (Condition.INACTIVE, None)
+        (home.path / "settings.json").write_text("{}")
+        assert EDGE.look(target).waiting == "next_turn"
+
+
+def test_a_session_being_cleared_keeps_its_seat_and_one_left_behind_long_ago_does_not(home):
+    (home.path / "logs").mkdir(parents=True)
+    (home.path / "logs" / "process-1000-1234.log").touch()
+    years = {"left": 2001, "clearing": 2002, "new": 2999}
+    listed = {name: {"openedAt": f"{year}-01-01T00:00:00Z"} for name, year in years.items()}
+    (home.path / "open-sessions-state.json").write_text(json.dumps(listed))
+    with contextlib.ExitStack() as held:
+        for name in years:
+            held.callback(os.close, locks.try_acquire(a_session(home, name) / "inuse.1234.hold"))
+        seats = {found.session_id: found.presence.seat for found in EDGE.live(home)}
+    assert seats["left"] != seats["clearing"] == seats["new"]
 
 
 def test_a_session_id_cannot_lead_out_of_copilots_folder(home):

@@ -114,7 +114,7 @@ def test_a_tool_that_changes_things_still_asks(direct, session):
     direct.wait_for(written, Seen.TURN_FAILED)
 
 
-def test_a_created_session_is_renamed_answers_opens_and_gives_its_seat_to_a_new_one(direct):
+def test_a_created_session_is_renamed_before_its_first_prompt_and_when_open(direct):
     edge, harness, workspace = direct.edge, direct.harness, direct.sandbox.directory("a b&c")
     asked = len(direct.model.requests)
     created = edge.create(direct.home, "-reviewer: é", workspace)
@@ -128,19 +128,11 @@ def test_a_created_session_is_renamed_answers_opens_and_gives_its_seat_to_a_new_
 
     command = edge.open_command(direct.target(session), ["--allow-all"])
     session.pane = harness.tmux.open(*command, cwd=workspace)
-    before = direct.wait_until(session, lambda found: found.bypassed)
+    before = direct.wait_until(session, lambda found: found.handle and found.bypassed)
     assert (before.fresh_since, before.pid) == (None, session.pane.pid)
     edge.rename(direct.target(session), "open name")
     assert title_of(direct, session) == "open name"
-
-    session.pane.wait_for("? help")
-    harness.type_prompt(session, "/clear")
-    direct.wait_until(session, Condition.CLOSED)
-    fresh = harness.begin(Session("", workspace, session.pane))
-    after = direct.wait_until(fresh, Condition.IDLE)
-    assert after.seat == before.seat
-    assert after.fresh_since
-    harness.close(fresh)
+    harness.kill(session)
 
 
 def test_renaming_a_closed_session_keeps_its_model_and_mode(direct):

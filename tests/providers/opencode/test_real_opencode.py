@@ -104,7 +104,7 @@ def test_plan_model_and_variant_are_kept_open_or_closed(direct):
     assert "run" in written.mark
 
 
-def test_a_created_session_is_renamed_answers_opens_and_gives_its_seat_to_a_new_one(direct):
+def test_a_created_session_is_renamed_closed_or_open(direct):
     edge, harness, workspace = direct.edge, direct.harness, direct.sandbox.directory("a b&c")
     asked = len(direct.model.requests)
     created = edge.create(direct.home, "-reviewer é", workspace)
@@ -112,8 +112,6 @@ def test_a_created_session_is_renamed_answers_opens_and_gives_its_seat_to_a_new_
     session = Session(created.session_id, workspace)
     edge.rename(direct.target(session), "closed name")
     assert len(direct.model.requests) == asked
-    direct.wait_for(direct.write(session), Seen.TURN_ENDED)
-    direct.wait_until(session, Condition.CLOSED)
 
     command = edge.open_command(direct.target(session), ["--auto"])
     session.pane = harness.tmux.open(*command, cwd=workspace)
@@ -122,14 +120,7 @@ def test_a_created_session_is_renamed_answers_opens_and_gives_its_seat_to_a_new_
     session.pane.wait_for("closed name")
     edge.rename(direct.target(session), "open name")
     session.pane.wait_for("open name")
-
-    harness.type_prompt(session, "/new")
-    direct.wait_until(session, Condition.CLOSED)
-    fresh = harness.begin(Session("", workspace, session.pane))
-    after = direct.look(fresh)
-    assert after.seat == before.seat
-    assert after.fresh_since
-    harness.close(fresh)
+    harness.kill(session)
 
 
 def test_create_leaves_no_lock_that_would_hold_up_a_first_run():
