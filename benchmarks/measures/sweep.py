@@ -22,6 +22,7 @@ from benchmarks.plumbing.timing import Effort, interleave
 from tests.core import folder_harness
 from tests.core.folder_harness import FolderSession
 from tests.relay.machines import Client, Server
+from tests.rig import programs
 
 _FLAT, _NOISE_MS = 1.5, 5
 
@@ -41,7 +42,8 @@ class _Scene:
         self._machine = machine = machines.enter_context(Machine())
         stores.give(machine, size.messages, size.agents)
         folder_harness.provide(machine)
-        machine.directory("home/.codex")  # something for `install` to set up
+        machine.provide(programs.CODEX)  # something for `install` to set up
+        machine.directory("home/.codex")
         self._ssh, self._server = Client(machine), Server(machines.enter_context(Machine())).start()
         self._ssh.link(self._server)
         closed = FolderSession(machine.home, "closed", condition="closed")

@@ -34,7 +34,7 @@ def _burst(
     hear: Callable[[int], list[str]] | None = None,
     last_delivery: Callable[[], float] = time.time,
 ) -> Burst:
-    """`send(n, body)` returns its milliseconds; `hear(n)` blocks for that recipient's next texts."""
+    """`send(n, body)` returns its milliseconds; `hear(n)` waits for a recipient's next texts."""
     bodies = [[new_body() for _ in range(each)] for _ in SENDERS]
 
     def listen(n: int) -> None:

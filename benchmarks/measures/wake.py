@@ -4,10 +4,13 @@ Each route has its own session, and each product its own machine. A back-to-back
 end-of-turn row of the one before. AxiOwl's sender is a Codex session's identity, so the guards run.
 """
 
+import json
 import math
 import statistics
 from contextlib import ExitStack
 from functools import partial
+
+import psutil
 
 from benchmarks.plumbing import floors
 from benchmarks.plumbing.figures import Figure, at_most_over, at_most_times, median_ms
@@ -34,7 +37,11 @@ class _UnderHcom:
 
 
 class _HcomClaudeCode(_UnderHcom, ClaudeCode):
-    pass
+    def record(self, session):
+        """The terminal's own process is hcom's, and Claude Code runs below it."""
+        below = psutil.Process(session.pane.pid).children(recursive=True)
+        files = (self.home / "sessions" / f"{process.pid}.json" for process in below)
+        return next((json.loads(f.read_bytes() or b"{}") for f in files if f.exists()), {})
 
 
 class _HcomCodex(_UnderHcom, Codex):

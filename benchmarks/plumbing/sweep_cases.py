@@ -27,7 +27,7 @@ class Case(NamedTuple):
 
 
 _MAILBOX = "registry add-agent --provider mailbox --name {name}"
-_NODE = "node add --id {name} --host 127.0.0.1 --port {port} --key {key}"
+_NODE = "node add --host 127.0.0.1 --port {port} --key {key} --id"
 
 CASES = (
     Case("version", "axiowl"),
@@ -41,7 +41,7 @@ CASES = (
     Case("ack {received}", "{received}"),
     Case("inbox --as agent-4 --all", "agent-", "messages"),
     Case("list agents", "agent-0"),
-    Case("list agents --here --json", "["),
+    Case("list agents --here --json", "[]"),
     Case("list agents --provider codex", "session 12"),
     Case("list agents --all", "session 39", "agents"),
     Case("list messages", "agent-"),
@@ -62,26 +62,26 @@ CASES = (
         "create --provider folder --name {name}; registry rebind {name} --session {session} --json",
         "{session}",
     ),
-    Case("registry export", "agents.tsv", "agents"),
-    Case("registry import --json", "{{", "agents"),
+    Case("registry export", "Wrote", "agents"),
+    Case("registry export; registry import", "agents", "agents"),
     Case("create --provider folder --name {name}", "{name}"),
     Case(f"{_MAILBOX}; rename {{name}} {{name}}b", "{name}b"),
     Case("launch folder -n {name} -- opened", "opened"),
     Case("policy agent-7 accept", "accept"),
     Case("external agent-7 all", "all"),
-    Case("resolve {waiting} abandon --json", "1"),
+    Case("resolve {waiting} abandon --json", "abandoned"),
     Case("prune --older-than 3650d --json", '"messages": 0'),
     Case("prune --older-than 1d --dry-run --json", '"dry_run": true', "messages"),
-    Case(_NODE, "{name}"),
+    Case(f"{_NODE} box --json", '"last_error": null'),
     Case("node list", "box"),
     Case("node verify --id box", "box"),
-    Case(f"{_NODE}; node remove --id {{name}}", "{name}"),
+    Case(f"{_NODE} {{name}}; node remove --id {{name}}", "{name}"),
     Case("install codex --yes", "Codex"),
     Case("install codex --yes; uninstall codex --yes", "Codex"),
     Case("worker status", "pid"),
     Case("worker start; worker stop", "not running"),
     Case("worker stop; worker start", "pid"),
-    Case("doctor --json", "{{"),
+    Case("install codex --yes; doctor", "No problems", "messages"),
     Case("axiowl_whoami", "agent-0"),
     Case("axiowl_list_agents", "agent-0"),
     Case("axiowl_list_agents all=true", "session 39", "agents"),
