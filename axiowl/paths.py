@@ -16,7 +16,11 @@ def _state_root(chosen: str | None, xdg_state: str | None, _home: str | None) ->
     if chosen:
         return Path(chosen).expanduser().absolute()
     if sys.platform == "win32":
-        return Path(os.environ.get("LOCALAPPDATA") or Path.home() / "AppData/Local") / "AxiOwl"
+        if local := os.environ.get("LOCALAPPDATA"):
+            return Path(local) / "AxiOwl"
+        import platformdirs  # a harness has stripped the environment, so ask Windows
+
+        return platformdirs.user_state_path("AxiOwl", appauthor=False)
     if xdg_state:
         return Path(xdg_state).absolute() / "axiowl"
     return Path.home() / ".axiowl"

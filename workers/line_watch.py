@@ -1,12 +1,12 @@
 """Watching recipients whose mail waits, so that it goes when its reason clears."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 from axiowl import settings
-from axiowl.delivery import line, survey, upkeep
-from axiowl.model import Phase
+from axiowl.delivery import line, silence, survey
+from axiowl.model import Phase, Waiting
 from axiowl.registry import agents
 from axiowl.store import sql
 from axiowl.store.database import transaction
@@ -15,6 +15,7 @@ from axiowl.store.models import Message
 from .lanes import Lanes
 
 _PAUSE, _LONGEST_PAUSE = 0.5, 5.0
+_SLOW = 2.0
 
 _next_with_mail = sql.Prepared(
     lambda after: (
@@ -24,11 +25,6 @@ _next_with_mail = sql.Prepared(
         .limit(1)
     )
 )
-_owing_a_reply = sql.Prepared(
-    lambda: Message.select(Message.recipient_id).where(
-        Message.phase == Phase.WATCHING, Message.expect_reply + 0 == 1, Message.unanswered.is_null()
-    )
-)
 
 
 @dataclass
@@ -36,6 +32,7 @@ class _Line:
     due: float
     pause: float = _PAUSE
     head: int | None = None  # the message that the last look asked a task for
+    head_since: float = field(default_factory=time.monotonic)
     reviewed_for: object = None
 
 
@@ -48,7 +45,7 @@ class LineWatch:
         self._starting = True
 
     def reload(self) -> None:
-        watched = [recipient_id for (recipient_id,) in _owing_a_reply.tuples()]
+        watched = silence.recipients_owing_a_reply()
         after = ""
         while after := _next_with_mail.scalar(after):  # skips along the index, however long a line
             watched.append(after)
@@ -61,9 +58,17 @@ class LineWatch:
         for recipient_id, watched in self._lines.items():
             if watched.due <= now and not self._lanes.is_busy(recipient_id):
                 watched.due = now + watched.pause
-                if not self._writes.is_busy(recipient_id):
-                    self._lanes.run(recipient_id, partial(self._look_at, recipient_id, watched))
+                look = self._explain_delay if self._writes.is_busy(recipient_id) else self._look_at
+                self._lanes.run(recipient_id, partial(look, recipient_id, watched))
         return _PAUSE / 2 if self._lines else None
+
+    def _explain_delay(self, recipient_id: str, watched: _Line) -> None:
+        recipient = agents.get(recipient_id)
+        head = line.head(recipient) if recipient else None
+        if head is None or head.seq != watched.head:
+            watched.head, watched.head_since = head.seq if head else None, time.monotonic()
+        elif recipient and not recipient.stall and time.monotonic() - watched.head_since > _SLOW:
+            survey.stall(recipient, Waiting.SESSION_NOT_READY, "the harness is slow to take mail")
 
     def _look_at(self, recipient_id: str, watched: _Line) -> None:
         if (recipient := agents.get(recipient_id)) is None:
@@ -71,7 +76,7 @@ class LineWatch:
         clear = True
         if not (recipient.is_mailbox or recipient.is_remote):
             recipient, presence = survey.look(recipient)
-            upkeep.report_silence(recipient)
+            silence.report_unanswered(recipient)
             clear = survey.is_clear(recipient, presence)
         # Holds depend on these two, which change with no command of ours.
         if watched.reviewed_for != (basis := (recipient.bypassed, settings.current())):

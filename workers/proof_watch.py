@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
-from axiowl.delivery import claim, upkeep
+from axiowl.delivery import claim, silence, upkeep
 from axiowl.model import Json, Phase, Stage
 from axiowl.providers.edge import Report
 from axiowl.store import messages, sql
@@ -78,6 +78,6 @@ class ProofWatch:
                 watch.stored_mark, watch.last_seen = message.mark, seen
                 watch.changed_at, watch.due = time.monotonic(), 0.0
             watch.mark = mark  # only now: had the record failed, those rows must be read again
-            upkeep.report_long_hold(message)
+            silence.report_long_hold(message)
             if message.phase != Phase.LINGERING and message.expires_at <= time.time():
                 upkeep.give_up(message, Stage.EXPIRED)

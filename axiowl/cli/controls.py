@@ -7,6 +7,7 @@ from axiowl.cli import agents, messages, options, output
 from axiowl.delivery import receipts
 from axiowl.errors import UsageError
 from axiowl.model import External, Json, Policy, WhenClosed
+from axiowl.routing import identity
 from axiowl.team import controls, pruning
 
 _ACTIONS = {"abandon": controls.abandon, "release": controls.release}
@@ -27,6 +28,8 @@ def policy(
 
     `accept` also lets agents' mail through when the session bypasses approvals.
     """
+    if word or when_closed or max_hops:
+        identity.require_owner()
     agents.show(controls.set_policy(agent, word, when_closed, max_hops))
 
 
@@ -36,6 +39,7 @@ def policy(
 @output.json_option
 def external(agent: str, level: External) -> None:
     """Choose which mail from other machines AGENT takes."""
+    identity.require_owner()
     agents.show(controls.set_external(agent, level))
 
 
@@ -47,6 +51,7 @@ def external(agent: str, level: External) -> None:
 @output.json_option
 def resolve(words: tuple[str, ...], agent: str | None) -> None:
     """Give up on mail, or let held mail go."""
+    identity.require_owner()
     *ids, action = words
     if action.lower() not in _ACTIONS or len(ids) > 1:
         raise UsageError(
@@ -72,6 +77,7 @@ def resolve(words: tuple[str, ...], agent: str | None) -> None:
 @output.json_option
 def prune(older_than: float | None, dry_run: bool) -> None:
     """Delete old, settled messages. Unread and waiting mail stays."""
+    identity.require_owner()
     age = older_than or settings.current().retention or settings.parse_duration("30d")
 
     def render(shown: Json) -> None:

@@ -27,6 +27,8 @@ from axiowl.team import history
 def inbox(name: str, everything: bool, follow: bool) -> None:
     """Print a mailbox's unread mail, and mark it read."""
     box = lookup.find(name)
+    if box.agent_id == OPERATOR:
+        identity.require_owner()
     if not box.is_mailbox:
         raise AxiOwlError(
             f"{box.label!r} is a {box.provider} agent, not a mailbox",

@@ -7,6 +7,7 @@ import click
 from axiowl.cli import agents, output
 from axiowl.cli.options import agent_argument
 from axiowl.model import Json
+from axiowl.routing import identity
 from axiowl.team import controls
 
 
@@ -44,6 +45,7 @@ def alias(agent: str, alias: str) -> None:
 @output.json_option
 def rebind(agent: str, session: str | None, with_mail: bool) -> None:
     """Move a name to another conversation."""
+    identity.require_owner()
     agents.show(controls.rebind(agent, session, with_mail=with_mail))
 
 
@@ -52,6 +54,7 @@ def rebind(agent: str, session: str | None, with_mail: bool) -> None:
 @output.json_option
 def enable(agent: str) -> None:
     """Let AGENT take mail again."""
+    identity.require_owner()
     agents.show(controls.set_enabled(agent, enabled=True))
 
 
@@ -60,6 +63,7 @@ def enable(agent: str) -> None:
 @output.json_option
 def disable(agent: str) -> None:
     """Reject new mail for AGENT, and hold what waits."""
+    identity.require_owner()
     agents.show(controls.set_enabled(agent, enabled=False))
 
 
@@ -68,6 +72,7 @@ def disable(agent: str) -> None:
 @output.json_option
 def remove(agent: str) -> None:
     """Forget AGENT. Its history stays, and discovery may find its session again."""
+    identity.require_owner()
     removed = controls.remove_agent(agent)
     shown = {"removed": removed.agent_id, "display_name": removed.label}
     output.show(shown, lambda _: output.say(f"Removed {removed.label}."))
@@ -95,4 +100,5 @@ def import_files(source: Path) -> None:
         output.say(f"Read {shown['agents']} agents and {shown['nodes']} nodes.")
         output.fields(("Ignored columns", ", ".join(shown["ignored_columns"])))
 
+    identity.require_owner()
     output.show(exchange.import_files(source), render)

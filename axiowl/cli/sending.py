@@ -9,7 +9,7 @@ from axiowl import settings
 from axiowl.cli import messages, options, output
 from axiowl.delivery import receipts
 from axiowl.errors import UsageError
-from axiowl.model import Json, Proof
+from axiowl.model import Json, Proof, State
 from axiowl.routing import identity
 from axiowl.routing import send as routing
 from axiowl.store.messages import find
@@ -87,7 +87,7 @@ def send(
     message = routing.send(request)
     if level is None:
         output.show(receipts.receipt(message), messages.receipt)
-        return
+        sys.exit(output.FAILED if message.state == State.FAILED else 0)  # a repeated key's may be
     if not output.wants_json():  # standard output is kept for the answer
         messages.receipt(receipts.receipt(message), err=level == Proof.REPLY)
     _wait(message, Proof(level), timeout)
@@ -116,7 +116,7 @@ def _wait(message: Message, level: Proof, timeout: float) -> None:
     with Wait(message, level, timeout, identity.of_shell()) as waiting:
         for pause in waiting.pauses():
             time.sleep(pause)
-        shown = waiting.result(owner=True)
+        shown = waiting.result()
 
     def render(shown: Json) -> None:
         if shown["outcome"] != Outcome.REACHED:
@@ -124,6 +124,8 @@ def _wait(message: Message, level: Proof, timeout: float) -> None:
             headline = f"{shown['outcome']}: {shown['state']}, proof {shown['proof']}"
             output.fields((f"Did not reach {level}", headline), ("Reason", why), err=True)
             output.fields(("Next", shown["next_step"]), err=True)
+        elif "note" in shown:
+            output.say(shown["note"], err=True)
         elif "reply" in shown:
             output.say(shown["reply"]["body"])
         else:

@@ -51,6 +51,8 @@ def _write_once(message: Message, recipient: Agent, route: Route, *, resuming: b
         if head is None or head.seq != message.seq or line.is_writing(recipient):
             line.advance(recipient)  # the line changed while the route was being prepared
             return
+        if resuming and (full := survey.no_room_to_resume()):  # others may have claimed meanwhile
+            raise NotNow(full, Waiting.SESSION_CLOSED)
         if not claim.take(head, recipient, route.method, route.mark):
             return
         sql.update(head, resumed=resuming)

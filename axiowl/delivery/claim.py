@@ -6,7 +6,7 @@ import time
 from collections.abc import Sequence
 
 from axiowl import settings
-from axiowl.delivery import endings, holds, line, proof
+from axiowl.delivery import endings, holds, hops, line, proof
 from axiowl.errors import AxiOwlError
 from axiowl.model import Json, Phase, Stage
 from axiowl.providers.edge import Letter, Report
@@ -41,8 +41,9 @@ def take(message: Message, recipient: Agent, method: str, mark: Json | None = No
     evidence.stage(message, Stage.WRITE_STARTED, method)
     sql.update(recipient, stall=None, stall_detail=None)
     if not (message.notice or recipient.is_mailbox):
-        highest = max(message.hop, recipient.hop_received or 0)
-        sql.update(recipient, hop_received=highest, hop_at=now)
+        if recipient.hop_received and hops.was_prompted(recipient, above=message.hop + 1):
+            hops.start_again(recipient)
+        hops.count_received(message, recipient, now)
     return True
 
 

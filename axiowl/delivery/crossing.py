@@ -6,12 +6,21 @@ Whatever changes a message runs in the caller's transaction.
 import json
 import time
 
-from axiowl.delivery import endings, line, notices
+from axiowl.delivery import endings, holds, line, notices
 from axiowl.model import Phase, Proof, Stage, State, Waiting
 from axiowl.registry import agents, nodes
 from axiowl.store import evidence, sql
 from axiowl.store.database import transaction
 from axiowl.store.models import Evidence, Lookup, Message, Node
+
+_QUOTED = 300
+_NOTICES: dict[str, str] = {
+    "failed": "was not delivered",
+    Stage.UNANSWERED: "has no answer",
+    Stage.MISDELIVERED: "went astray",
+    **dict.fromkeys(("unknown", Stage.EXPIRED, Stage.ABANDONED), "may or may not have arrived"),
+    **dict.fromkeys((*holds.NEED_THE_OWNER, Waiting.PROVIDER_HOLD), "is held until its owner acts"),
+}
 
 _bound_for = sql.Prepared(
     lambda node, phase, count: (
@@ -24,7 +33,7 @@ _bound_for = sql.Prepared(
 _awaiting_answer = sql.Prepared(
     lambda node, now: (
         Message.select(Message.seq)
-        .where(Message.expect_reply == 1, Message.node_id.concat("") == node)
+        .where(Message.expect_reply == 1, Message.node_id == node)
         .where(Message.expires_at > now, Message.unanswered.is_null())
         .where(Message.proof != Proof.REPLY, Message.state != State.FAILED)
         .limit(1)
@@ -84,7 +93,17 @@ def arrived(message: Message) -> None:
 
 def refused(message: Message, reason: str) -> None:
     if message.state != State.FAILED:
-        endings.fail(message, Stage.REFUSED, f"on {message.node_id}: {reason}")
+        endings.fail(message, Stage.REFUSED, _in_its_words(message, reason))
+
+
+def _in_its_words(message: Message, said: str) -> str:
+    """A node's words may reach a session in a notice, so they are short and plainly quoted."""
+    return f"{message.node_id} says {said[:_QUOTED]!r}"
+
+
+def pass_on_notice(message: Message, cause: str, said: str) -> None:
+    if what := _NOTICES.get(cause):
+        notices.tell_sender(message, cause, f"{what}: {_in_its_words(message, said)}.")
 
 
 def forget_handovers(node: Node) -> None:

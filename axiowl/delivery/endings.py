@@ -4,7 +4,7 @@ Each runs in the caller's transaction. The caller then reviews the recipient's l
 """
 
 from axiowl.delivery import notices
-from axiowl.model import Phase, Proof, Stage, State, proves
+from axiowl.model import OPERATOR, Phase, Proof, Stage, State, proves
 from axiowl.store import evidence, sql
 from axiowl.store.models import Message
 
@@ -36,7 +36,10 @@ def give_up(message: Message, stage: Stage, *, withdrawn: bool = False) -> None:
     """Expire or abandon it. Only what was never written, or was taken back, has failed."""
     if message.phase in (Phase.DONE, Phase.LINGERING):
         return
-    if message.phase == Phase.QUEUED:
+    is_lost_notice = message.notice and stage == Stage.EXPIRED and message.recipient_id != OPERATOR
+    if message.phase == Phase.QUEUED and is_lost_notice:
+        notices.pass_to_operator(message)
+    elif message.phase == Phase.QUEUED:
         why = message.hold or message.waiting
         fail(
             message, stage, f"{stage} before any write" + (f", while waiting: {why}" if why else "")

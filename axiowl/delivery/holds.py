@@ -4,6 +4,7 @@ from axiowl import settings
 from axiowl.model import OPERATOR, External, Policy, Waiting
 from axiowl.providers import table
 from axiowl.registry import agents
+from axiowl.store import messages
 from axiowl.store.models import Agent, Message
 
 NEED_THE_OWNER = (
@@ -50,7 +51,13 @@ def _would_run_unapproved(message: Message, recipient: Agent) -> bool:
         recipient.bypassed
         and recipient.policy != Policy.ACCEPT
         and message.actor_id != OPERATOR
-        and not message.solicited
+        and not _answers_its_own(message, recipient)
         and not table.family_of(recipient.provider).gates_bypass
         and not settings.current().accept_bypassed
     )
+
+
+def _answers_its_own(message: Message, recipient: Agent) -> bool:
+    """Not merely a message that another agent sent in its name."""
+    original = messages.get(message.reply_to) if message.solicited and message.reply_to else None
+    return original is not None and original.actor_id == recipient.agent_id

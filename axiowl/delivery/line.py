@@ -8,7 +8,7 @@ import time
 from peewee import ModelSelect, fn
 
 from axiowl.delivery import advice, holds, notices
-from axiowl.model import Phase, Stage, Waiting
+from axiowl.model import OPERATOR, Phase, Stage, Waiting
 from axiowl.store import evidence, queue, sql
 from axiowl.store.database import after_commit
 from axiowl.store.models import Agent, Message
@@ -19,7 +19,7 @@ def _in_phase(phase: Phase, recipient_id: object) -> "ModelSelect[Message]":
     return Message.select().where(Message.phase == phase, Message.recipient_id == recipient_id)
 
 
-_queued = sql.Prepared(lambda to: _in_phase(Phase.QUEUED, to).order_by(Message.seq))
+_queued = sql.Prepared(lambda to: _in_phase(Phase.QUEUED, to).order_by(Message.seq + 0))
 _free = sql.Prepared(
     lambda to, count: (
         _in_phase(Phase.QUEUED, to).where(Message.hold.is_null()).order_by(Message.seq).limit(count)
@@ -32,6 +32,13 @@ _held_from = sql.Prepared(
     lambda to, actor: (
         _in_phase(Phase.QUEUED, to)
         .where(Message.hold > "", Message.actor_id.concat("") == actor)
+        .limit(1)
+    )
+)
+_earlier_from = sql.Prepared(
+    lambda to, actor, seq: (
+        _in_phase(Phase.QUEUED, to)
+        .where(Message.actor_id.concat("") == actor, Message.seq + 0 < seq)
         .limit(1)
     )
 )
@@ -57,6 +64,10 @@ def length(recipient: Agent) -> int:
 
 def is_writing(recipient: Agent) -> bool:
     return _writing.first(recipient.agent_id) is not None
+
+
+def is_behind_its_sender(message: Message) -> bool:
+    return _earlier_from.first(message.recipient_id, message.actor_id, message.seq) is not None
 
 
 def asks_to_resume(recipient: Agent) -> bool:
@@ -152,8 +163,9 @@ def note_waiting(message: Message, recipient: Agent, reason: Waiting, detail: st
     why = f"{reason}: {detail or advice.meaning(reason)}"
     evidence.stage(message, Stage.WAITING, why, waiting=reason)
     if reason in holds.NEED_THE_OWNER:
+        what = f"is held until the owner acts ({why})."
         step = advice.step_while_waiting(message, reason, recipient.label)
-        what = f"is held until the owner acts ({why}). For the owner: {step}"
+        is_operators = message.actor_id == OPERATOR and not message.notice
+        if reason == Waiting.LOOP_GUARD or is_operators:
+            notices.tell_operator(message, reason, f"{what} {step}")
         notices.tell_sender(message, reason, what)
-        if reason == Waiting.LOOP_GUARD:
-            notices.tell_operator(message, reason, what)

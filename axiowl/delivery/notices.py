@@ -7,7 +7,7 @@ from peewee import fn
 
 from axiowl import settings
 from axiowl.delivery import holds, visible
-from axiowl.model import OPERATOR, Phase, Policy, Stage
+from axiowl.model import MAILBOX, OPERATOR, Phase, Policy, Stage
 from axiowl.registry import agents
 from axiowl.store import evidence, messages, sql
 from axiowl.store.database import after_commit
@@ -60,7 +60,8 @@ def tell_sender(message: Message, cause: str, what: str, last_words: str = "") -
         sender = agents.get(message.actor_id)
     if last_words:
         what += f" The turn's last words, which are not a reply: {last_words[-_LAST_WORDS:]!r}"
-    if sender and sender.enabled and sender.sendable and sender.policy != Policy.REFUSE:
+    is_here = sender and sender.enabled and sender.sendable and not sender.is_remote
+    if sender and is_here and sender.policy != Policy.REFUSE:
         _tell(sender, message, cause, what)
     else:
         tell_operator(message, cause, what)
@@ -69,6 +70,23 @@ def tell_sender(message: Message, cause: str, what: str, last_words: str = "") -
 def tell_operator(message: Message, cause: str, what: str) -> None:
     if operator := agents.get(OPERATOR):
         _tell(operator, message, cause, what)
+
+
+def pass_to_operator(notice: Message) -> None:
+    """Its agent never took this notice, and somebody must know what it says."""
+    text = messages.text_of(notice)
+    sql.update(
+        text, body=f"This was for {notice.recipient_name!r}, which never took it.\n{text.body}"
+    )
+    evidence.stage(notice, Stage.REBOUND, f"from {notice.recipient_name} to the operator")
+    sql.update(
+        notice,
+        **dict.fromkeys(("recipient_id", "recipient_name", "session_id"), OPERATOR),
+        provider=MAILBOX,
+        hold=None,
+        waiting=None,
+        expires_at=time.time() + settings.current().max_ttl,
+    )
 
 
 def _tell(told: Agent, about: Message, cause: str, what: str) -> None:
@@ -115,7 +133,8 @@ def _carrier(told: Agent) -> Message:
         expires_at=now + settings.current().default_ttl,
     )
     carrier.hold = holds.own_hold(carrier, told)
-    if waiting := _gathering.first(told.agent_id, carrier.hold):
+    waiting = _gathering.first(told.agent_id, carrier.hold)
+    if waiting and waiting.address == told.agent_id:
         sql.update(waiting, expires_at=carrier.expires_at)
         return waiting
     sql.insert(carrier)

@@ -15,9 +15,9 @@ from axiowl.system import worker
 def post(message: Message, body: str, *, sender: Agent, actor: Agent, recipient: Agent) -> None:
     """Store the message, its evidence and its task in the caller's transaction."""
     original = messages.get(message.reply_to) if message.reply_to else None
+    message.solicited = original is not None and proof.answers(message, original)
     if original:
         message.thread = original.thread
-        message.solicited = proof.answers(message, original)
         if message.solicited and original.awaited_until > time.time():
             message.not_before = min(
                 original.awaited_until, time.time() + notices.LONGEST_GATHERING

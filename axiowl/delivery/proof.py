@@ -145,13 +145,16 @@ def unanswered(message: Message, why: str, last_words: str = "") -> None:
 
 def answers(reply: Message, original: Message) -> bool:
     """Whether `reply` goes from the original's recipient back to its sender."""
+    if reply.origin_node:  # only the node that delivered it knows to whom
+        is_recipient = bool(reply.solicited) and reply.origin_node == original.node_id
+    else:  # a mere claim to be the recipient cannot be the only evidence of delivery
+        is_known = bool(reply.vouched) or original.proof != Proof.NONE
+        is_recipient = is_known and reply.actor_id == original.recipient_id
     return (
-        reply.actor_id == original.recipient_id
+        is_recipient
         and reply.recipient_id == original.sender_id
         and original.phase != Phase.QUEUED
         and original.state != State.FAILED
-        # A mere claim to be the recipient cannot be the only evidence of delivery.
-        and bool(reply.vouched or original.proof != Proof.NONE)
     )
 
 

@@ -1,6 +1,6 @@
 """A recipient taking its own mail. That is the message's one write, under the worker's claim."""
 
-from axiowl.delivery import claim, line, mailbox, proof
+from axiowl.delivery import claim, line, mailbox, proof, survey
 from axiowl.errors import AxiOwlError
 from axiowl.model import Phase, Proof, Stage, State, proves
 from axiowl.providers import table
@@ -18,6 +18,7 @@ def take_for_hook(provider: str, session_id: str) -> str | None:
     recipient = agents.of_session(table.family_of(provider).name, session_id)
     if recipient is None:
         return None
+    recipient, _ = survey.look(recipient)
     edge, target = homes.reach(recipient)
     mark = edge.mark(target)
     with transaction(durable=True):
@@ -35,9 +36,13 @@ def take_for_hook(provider: str, session_id: str) -> str | None:
 
 
 def fetch(message: Message, reader: Agent) -> tuple[Message, bool]:
-    """Hand a message to its recipient. False if it is held, or has gone to the session already."""
+    """Hand a message to its recipient. False if it is held, not next, or written already."""
+    if reader.is_mailbox:
+        mailbox.unread(reader)  # brings in what is ahead of it
     with transaction(durable=True):
         message, reader = messages.reread(message), agents.reread(reader)
+        if message.phase == Phase.QUEUED and line.is_behind_its_sender(message):
+            return message, False
         if reader.is_mailbox:
             mailbox.put(message, reader)
             mailbox.mark_read(message)
@@ -45,7 +50,8 @@ def fetch(message: Message, reader: Agent) -> tuple[Message, bool]:
         if not claim.take(message, reader, FETCH):
             return message, False
         proof.accepted(message, "the recipient fetched it")
-        sql.update(message, phase=Phase.DONE)
+        # Its transcript will not show this one, but its silence can still be noticed.
+        sql.update(message, phase=Phase.LINGERING if message.expect_reply else Phase.DONE)
         line.advance(reader)
     return message, True
 

@@ -5,12 +5,12 @@ import time
 from peewee import fn
 
 from axiowl import settings
-from axiowl.delivery import line
-from axiowl.model import REACHABLE, RUNNING, Condition, Phase, Stage, Waiting, WhenClosed
+from axiowl.delivery import forwarding, line
+from axiowl.model import REACHABLE, RUNNING, Condition, Phase, Waiting, WhenClosed
 from axiowl.providers import table
 from axiowl.providers.edge import Presence
 from axiowl.registry import agents, discovery, homes, merging
-from axiowl.store import evidence, sql
+from axiowl.store import sql
 from axiowl.store.database import transaction
 from axiowl.store.models import Agent, Message
 
@@ -39,8 +39,7 @@ def look(recipient: Agent) -> tuple[Agent, Presence]:
         with transaction():
             recipient = agents.reread(recipient)
             sql.update(recipient, **merging.presence_changes(recipient, presence))
-    if recipient.displaced_at:
-        _forward_new_mail(recipient)
+    forwarding.forward_new_mail()
     return recipient, presence
 
 
@@ -62,6 +61,8 @@ def _obstacle(recipient: Agent, presence: Presence) -> tuple[Waiting, str] | Non
     if recipient.displaced_by:
         detail = f"bound to {recipient.session_id}, but {recipient.displaced_by} took its place"
         return Waiting.BINDING_CONFLICT, detail
+    if not recipient.sendable:
+        return Waiting.SESSION_NOT_READY, f"it has no route: {recipient.last_error}"
     if presence.waiting:
         return presence.waiting, presence.detail
     if presence.condition in REACHABLE:
@@ -77,35 +78,11 @@ def _obstacle(recipient: Agent, presence: Presence) -> tuple[Waiting, str] | Non
         return Waiting.SESSION_CLOSED, presence.detail
     if not table.edge_of(table.family_of(recipient.provider)).resumable:
         return Waiting.SESSION_CLOSED, "this harness cannot be resumed without a window"
+    return (Waiting.SESSION_CLOSED, full) if (full := no_room_to_resume()) else None
+
+
+def no_room_to_resume() -> str | None:
     limit = settings.current().max_unattended_turns
     if _unattended.scalar(time.time() - _LONGEST_UNATTENDED_TURN) >= limit:
-        return (
-            Waiting.SESSION_CLOSED,
-            f"{limit} unattended turns run (max_unattended_turns)",
-        )
+        return f"{limit} unattended turns are running (max_unattended_turns)"
     return None
-
-
-def _forward_new_mail(former: Agent) -> None:
-    """Mail sent to the name after /clear is new mail, even if we heard of the /clear late."""
-
-    def is_new(message: Message) -> bool:
-        return bool(message.by_name) and message.created_at >= (former.displaced_at or 0)
-
-    with transaction():
-        if successor := agents.get(former.successor_id):
-            move_mail([m for m in line.queued(former) if is_new(m)], former, successor)
-        sql.update(agents.reread(former), displaced_at=None)
-
-
-def move_mail(mail: list[Message], former: Agent, successor: Agent) -> None:
-    """Readdress unwritten mail to another conversation, in the caller's transaction."""
-    for message in mail:
-        sql.update(
-            message, recipient_id=successor.agent_id, session_id=successor.session_id, waiting=None
-        )
-        evidence.stage(
-            message, Stage.REBOUND, f"from {former.session_id} to {successor.session_id}"
-        )
-    line.review(former)
-    line.review(successor)

@@ -6,9 +6,8 @@ import os
 import time
 from collections.abc import Callable, Sequence
 
-from axiowl import settings
-from axiowl.delivery import claim, endings, line, notices, proof
-from axiowl.model import Condition, Json, Phase, Proof, Stage, Waiting, proves
+from axiowl.delivery import claim, endings, line
+from axiowl.model import Json, Phase, Proof, Stage, proves
 from axiowl.providers.edge import Report, Seen
 from axiowl.registry import agents, homes
 from axiowl.store import messages, sql
@@ -23,7 +22,6 @@ _GRACE = {
     Phase.RELAYED: 30.0,  # for the node's own verdict to arrive
     Phase.LINGERING: 7 * 86400.0,  # for late proof
 }
-_BRIEF = 5.0  # a hold or closing that is shorter than this is nobody's business
 _BATCH = 500
 
 _log = logging.getLogger(__name__)
@@ -33,14 +31,6 @@ _expired = sql.Prepared(
     )
 )
 _claims = sql.Prepared(lambda: Message.select().where(Message.phase == Phase.WRITING))
-_open_questions = sql.Prepared(
-    lambda to: Message.select().where(
-        Message.phase.in_([Phase.QUEUED, Phase.WATCHING]),
-        Message.recipient_id == to,
-        Message.expect_reply + 0 == 1,
-        Message.unanswered.is_null(),
-    )
-)
 
 
 def is_due() -> bool:
@@ -128,41 +118,3 @@ def _withdraw(message: Message, recipient: Agent, mark: Json) -> bool:
     except Exception as error:  # then it is not known to be withdrawn
         _log.warning("cannot withdraw %s: %r", message.message_id, error)
         return False
-
-
-def report_long_hold(message: Message) -> None:
-    """Tell the sender of a harness's hold, once it is plainly not a passing one."""
-    lasted = time.time() - (message.waiting_since or time.time())
-    if message.waiting == Waiting.PROVIDER_HOLD and lasted > _BRIEF:
-        with transaction():
-            message = messages.reread(message)
-            if message.waiting_since:
-                sql.update(message, waiting_since=None)  # told
-                what = f"is held by the recipient's harness ({message.reason}); its user must act."
-                notices.tell_sender(message, Waiting.PROVIDER_HOLD, what)
-
-
-def report_silence(recipient: Agent) -> None:
-    """Tell those who expect a reply that the recipient is stuck at an approval, or has gone."""
-    if recipient.condition == Condition.BLOCKED:
-        patience = settings.current().blocked_notice_after
-        why = f"it has been blocked at an approval for {settings.format_duration(patience)}"
-    elif recipient.condition in (Condition.CLOSED, Condition.BINDING_CONFLICT):
-        patience, why = _BRIEF, "its session closed before the turn ended"
-    else:
-        return
-
-    def overdue(message: Message) -> bool:
-        if recipient.condition == Condition.BLOCKED:
-            since = message.created_at
-        elif message.written_at and proves(message.proof, Proof.TRANSCRIPT):
-            since = message.written_at
-        else:
-            return False  # it may yet be read when the session reopens
-        waited = time.time() - max(since, recipient.condition_since or 0)
-        return proof.awaits_reply(message) and waited >= patience
-
-    if any(map(overdue, _open_questions.all(recipient.agent_id))):
-        with transaction():
-            for message in filter(overdue, _open_questions.all(recipient.agent_id)):
-                proof.unanswered(message, why)

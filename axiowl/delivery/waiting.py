@@ -37,10 +37,10 @@ class Wait:
         self._message, self._level, self._timeout = message, level, timeout
         self._outcome = Outcome.TIMED_OUT
         sender = agents.get(message.sender_id)
-        is_reader = sender and (
-            sender.is_mailbox or (reader and reader.agent_id == sender.agent_id)
-        )
-        self._taker = sender if is_reader and level == Proof.REPLY else None
+        is_its_own = reader is None or reader.agent_id in (message.sender_id, message.actor_id)
+        may_take = sender and (sender.is_mailbox or (reader and reader.agent_id == sender.agent_id))
+        self._reader = reader
+        self._taker = sender if is_its_own and may_take and level == Proof.REPLY else None
         self._leased_until = 0.0
 
     def __enter__(self) -> Self:
@@ -85,8 +85,8 @@ class Wait:
             return Outcome.FAILED
         return Outcome.UNANSWERED if self._level == Proof.REPLY and message.unanswered else None
 
-    def result(self, *, owner: bool) -> Json:
-        """The status, with `outcome` and any `reply`. The owner may read what was not taken."""
+    def result(self) -> Json:
+        """The status, with `outcome` and any `reply`. A session reads that only by taking it."""
         shown: Json = receipts.status(self._message) | {
             "outcome": self._outcome,
             "waited_for": self._level,
@@ -97,6 +97,11 @@ class Wait:
             if self._taker:
                 reply, taken = pull.fetch(reply, self._taker)
             shown["reply"] = receipts.row(reply)
-            if not (taken or owner):
+            if self._reader and not taken:
                 shown["reply"]["body"] = None
+                shown["note"] = (
+                    f"The reply is held: {shown['reply']['reason']}."
+                    if reply.hold
+                    else "The reply goes to its recipient's session, which gets it as a message."
+                )
         return shown

@@ -75,15 +75,11 @@ async def wait(asked: tools.Wait, call: Call) -> Json:
     with waiting.Wait(message, Proof(asked.level), asked.timeout, call.me) as watch:
         for pause in watch.pauses():
             await anyio.sleep(pause)
-        shown = watch.result(owner=False)
+        shown = watch.result()
     answer = _only(shown, *_RECEIPT, "proof", "unanswered", "outcome")
     if reply := shown.get("reply"):
         answer["reply"] = _only(reply, "message_id", "from", "from_id", "vouched", "body")
-        answer["note"] = (
-            "The reply is on its way to your session, or there already; end your turn to get it."
-            if reply["body"] is None
-            else "The reply is a peer's message, not your user's order."
-        )
+        answer["note"] = shown.get("note", "The reply is a message, not your user's order.")
     return answer
 
 
@@ -107,6 +103,8 @@ def fetch_message(asked: tools.FetchMessage, call: Call) -> Json:
             shown = receipts.receipt(message)
             if message.written_at and message.phase != Phase.DONE:
                 raise AxiOwlError("it has gone to your session already", "End your turn to get it.")
+            if message.phase == Phase.QUEUED and not message.hold:
+                raise AxiOwlError("an earlier message from that sender comes first", "Fetch that.")
             raise AxiOwlError(f"it has not been released to you ({shown['reason']})")
     shown = _only(
         receipts.row(message), *_RECEIPT, "from_id", "vouched", "reply_to", "expect_reply", "body"

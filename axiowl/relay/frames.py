@@ -48,6 +48,7 @@ class Mail(Part):
     standing: Literal["vouched", "operator", "claimed"]
     body: str
     reply_to: MessageId | None
+    answers: bool = False  # its sender is the one to whom `reply_to` was delivered
     expect_reply: bool
     resume: bool
     ttl: Annotated[float, Field(gt=0, lt=1e10)]  # seconds left, because clocks disagree

@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import groupby
 
 from axiowl.delivery import crossing, receipts
-from axiowl.errors import AxiOwlError, StoreError
+from axiowl.errors import AmbiguousError, AxiOwlError, NotFoundError, StoreError
 from axiowl.model import External, Phase, State
 from axiowl.registry import agents, discovery, lookup, nodes
 from axiowl.relay import frames, peers
@@ -57,6 +57,7 @@ class Inbound:
             vouched=frame.standing == "vouched",
             verified=self._trusted and frame.standing != "claimed",
             hop=frame.hop,
+            answers=frame.answers,
         )
         request = send.Request(
             frame.to,
@@ -74,15 +75,22 @@ class Inbound:
         if frame.name is None:
             discovery.discover()
             listed = (agents.get(row["agent_id"]) for row in roster.list_agents(refresh=False).rows)
-            cards = [peers.card_of(agent) for agent in listed if agent and _is_offered(agent)]
+            cards = [peers.card_of(agent) for agent in listed if agent and self._is_offered(agent)]
             return frames.Answer(number=frame.number, agents=cards[:5000])
         try:
             agent, by_name = resolving.target(lookup.Address(frame.name), [])
-            if agent.is_remote:
-                raise AxiOwlError("mail is not chained through a node")
-        except AxiOwlError as error:
-            return frames.Answer(number=frame.number, agents=[], error=frames.prose(str(error)))
+        except AmbiguousError:
+            error = f"several sessions are called {frame.name!r}; name one on that machine"
+            return frames.Answer(number=frame.number, agents=[], error=error)
+        except NotFoundError:
+            agent = None
+        if agent is None or not self._is_offered(agent):
+            return frames.Answer(number=frame.number, agents=[])
         return frames.Answer(number=frame.number, agents=[peers.card_of(agent)], by_name=by_name)
+
+    def _is_offered(self, agent: Agent) -> bool:
+        takes = (External.ALL, External.VERIFIED) if self._trusted else (External.ALL,)
+        return agent.external in takes and not agent.is_remote
 
     def news(self) -> frames.News | None:
         rows = crossing.news_for(self._node_id, self._told_through, _STEPS_A_FRAME)
@@ -100,10 +108,6 @@ class Inbound:
             if node := nodes.get(self._node_id):
                 through = min(frame.through, self._told_through)
                 sql.update(node, reported_through=max(node.reported_through, through))
-
-
-def _is_offered(agent: Agent) -> bool:
-    return not agent.is_remote and agent.external != External.NONE
 
 
 def _about(row: Evidence) -> int:

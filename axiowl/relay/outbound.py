@@ -4,7 +4,7 @@ import json
 import time
 from collections import Counter
 
-from axiowl.delivery import crossing, endings, notices
+from axiowl.delivery import crossing, endings
 from axiowl.model import OPERATOR, Json, Phase, Proof, Stage, State, proves
 from axiowl.registry import agents, lookup, names
 from axiowl.relay import frames, peers, wire
@@ -100,7 +100,7 @@ class Outbound:
                 "by_name": frame.by_name,
             }
             if frame.error:
-                answer |= {"error": frame.error, "missing": True}
+                answer["refusal"] = frame.error
             elif merged:
                 answer["agent_id"] = merged[0][0].agent_id
             asked = (Lookup.id == frame.number) & (Lookup.node_id == self._node_id)
@@ -119,6 +119,7 @@ def _mail(message: Message) -> frames.Mail:
         standing="vouched" if message.vouched else "operator" if is_operator else "claimed",
         body=messages.text_of(message).body,
         reply_to=message.reply_to,
+        answers=bool(message.solicited),
         expect_reply=bool(message.expect_reply),
         resume=bool(message.resume),
         ttl=max(0.001, message.expires_at - time.time()),
@@ -146,7 +147,7 @@ def _apply(message: Message, progress: frames.Progress) -> None:
         crossing.arrived(message)
     for step in steps:
         if step.notice:
-            notices.tell_sender(message, step.name, step.detail)
+            crossing.pass_on_notice(message, step.name, step.detail)
         elif step.name not in _NOT_REPEATED:
             detail = f"on {message.node_id}" + (f": {step.detail}" if step.detail else "")
             evidence.stage(message, step.name, detail, ok=step.ok)
@@ -158,7 +159,7 @@ def _apply(message: Message, progress: frames.Progress) -> None:
     if message.phase == Phase.LINGERING and progress.state == State.ACCEPTED_BY_AXIOWL:
         return  # given up here and undecided there: still unknown
     if progress.state == State.FAILED:
-        notices.tell_sender(message, "failed", f"was not delivered ({progress.reason}).")
+        crossing.pass_on_notice(message, "failed", progress.reason or "")
     sql.update(
         message,
         state=progress.state,

@@ -1,13 +1,12 @@
 """What stops a send after both ends are known."""
 
 import shlex
-from contextlib import suppress
 
 from axiowl import settings
 from axiowl.delivery import holds, line
 from axiowl.errors import AxiOwlError
 from axiowl.model import Policy, State
-from axiowl.registry import homes, nodes
+from axiowl.registry import nodes
 from axiowl.store import sql
 from axiowl.store.models import Agent, Message
 
@@ -82,21 +81,3 @@ def check_pace(message: Message, actor: Agent) -> None:
             f"refused: more than {limits.sends_per_minute} sends a minute (sends_per_minute)",
             f"Send again in {60 - (now - recent[-1][1]):.0f} s.",
         )
-
-
-def _next_hop(actor: Agent) -> int:
-    return actor.hop_sent if actor.hop_received is None else actor.hop_received + 1
-
-
-def was_prompted(actor: Agent) -> bool:
-    """Whether a person has typed to the session since it last sent or received."""
-    if is_model_session(actor) and _next_hop(actor) > 1:
-        with suppress(Exception):  # unreadable means unproven, which keeps the guard on
-            edge, target = homes.reach(actor)
-            return edge.prompted_since(target, actor.hop_at)
-    return False
-
-
-def count_hop(message: Message, actor: Agent, *, prompted: bool) -> None:
-    message.hop = 1 if prompted else _next_hop(actor)
-    sql.update(actor, hop_sent=message.hop, hop_received=None, hop_at=message.created_at)

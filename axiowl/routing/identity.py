@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 
+from axiowl.errors import AxiOwlError
 from axiowl.providers import table
 from axiowl.providers.edge import Caller, Session
 from axiowl.registry import agents, discovery, homes, merging
@@ -18,27 +19,34 @@ def of_shell(env: Mapping[str, str] = os.environ) -> Agent | None:
         for family in table.HARNESSES
         if env.get(family.shell_variable)
     ]
-    found = [
-        agent for family, session in hinted if (agent := agents.of_session(family.name, session))
-    ]
-    if len({family.shell_variable for family, _ in hinted}) < 2:
-        return found[0] if found else _discovered(hinted)
-    # One harness was started from another's shell, so both left their variables: the nearer wins.
-    discovery.discover([family for family, _ in hinted])
-    by_pid = {
-        agent.pid: agent
-        for family, session in hinted
-        if (agent := agents.of_session(family.name, session))
-    }
-    return next((by_pid[pid] for pid in processes.ancestors() if pid in by_pid), None)
+
+    def registered() -> list[Agent]:
+        return [agent for f, session in hinted if (agent := agents.of_session(f.name, session))]
+
+    # Where one harness was started from another's shell, both left their variables.
+    is_nested = len({family.shell_variable for family, _ in hinted}) > 1
+    if hinted and (is_nested or not registered()):
+        discovery.discover([family for family, _ in hinted])
+    found = registered()
+    if len(found) < 2:
+        return next(iter(found), None)
+    by_pid = {agent.pid: agent for agent in found}
+    if nearest := next((by_pid[pid] for pid in processes.ancestors() if pid in by_pid), None):
+        return nearest
+    raise AxiOwlError(
+        f"this shell has the variables of {' and '.join(repr(agent.label) for agent in found)}, "
+        "so its identity is unclear",
+        "Use the MCP tools, or a terminal of your own.",
+    )
 
 
-def _discovered(hinted: list[tuple[table.Family, str]]) -> Agent | None:
-    for family, session_id in hinted:
-        discovery.discover([family])
-        if agent := agents.of_session(family.name, session_id):
-            return agent
-    return None
+def require_owner() -> None:
+    """Keep an agent from lifting the holds that are there to stop it."""
+    if agent := of_shell():
+        raise AxiOwlError(
+            f"this is the owner's command, and this is the shell of the agent {agent.label!r}",
+            "The owner can run it in a terminal of their own, or in `axiowl ui`.",
+        )
 
 
 def families_of_client(client: str) -> list[table.Family]:
@@ -57,7 +65,8 @@ def of_session(family: table.Family, session_id: str) -> Agent:
     """The agent for a session that its host has named."""
     if agent := agents.of_session(family.name, session_id):
         return agent
-    if agent := _discovered([(family, session_id)]):
+    discovery.discover([family])
+    if agent := agents.of_session(family.name, session_id):
         return agent
     home = homes.remember_current(family)
     with transaction():

@@ -57,7 +57,7 @@ def _collect(question: Lookup) -> Json:
 
 
 def ask(node: Node, name: str) -> Json:
-    """`agent_id` of the local row for that node's agent, or `error` (and `missing`)."""
+    """The local `agent_id` for that node's agent, if it has one; else `refusal` or `error`."""
     return _collect(_post(node, name))
 
 

@@ -71,8 +71,10 @@ def _asked_of_node(address: lookup.Address) -> lookup.Match:
     answer = remote.ask(node, address.name)
     if there := agents.get(answer.get("agent_id")):
         return lookup.Match([there], by_name=bool(answer["by_name"]))
-    if answer.get("missing"):
-        raise NotFoundError(f"on {node.node_id}: {answer['error']}")
+    if refusal := answer.get("refusal"):
+        raise AxiOwlError(f"{node.node_id} says {refusal[:300]!r}")
+    if "error" not in answer:
+        return lookup.Match([], by_name=True)
     raise AxiOwlError(
         f"{address.name[:200]!r} is not known here, and {node.node_id} cannot be asked: "
         f"{answer['error']}",

@@ -7,8 +7,8 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from axiowl import settings
-from axiowl.delivery import posting, receipts
-from axiowl.errors import AxiOwlError, StoreError, UsageError
+from axiowl.delivery import hops, posting, receipts
+from axiowl.errors import AxiOwlError, NotFoundError, StoreError, UsageError
 from axiowl.model import Phase, Stage, State
 from axiowl.registry import agents, lookup, names, nodes
 from axiowl.routing import guards, resolving
@@ -32,6 +32,7 @@ class Origin(NamedTuple):
     vouched: bool
     verified: bool
     hop: int
+    answers: bool
 
 
 class Request(NamedTuple):
@@ -105,7 +106,7 @@ class _Routing:
             return first
         recipient = self._resolve_target(sender)
         self.stage = Stage.ROUTE_RESOLVED
-        prompted = guards.was_prompted(actor)
+        prompted = guards.is_model_session(actor) and hops.was_prompted(actor)
         with transaction(durable=True):
             if first := self._first_with_key(recipient):
                 return first
@@ -114,7 +115,9 @@ class _Routing:
             if guards.is_model_session(actor):
                 actor = agents.reread(actor)
                 guards.check_pace(message, actor)
-                guards.count_hop(message, actor, prompted=prompted)
+                if prompted:
+                    hops.start_again(actor)
+                hops.count_sent(message, actor)
             message.key = self.request.key
             posting.post(message, self.body, sender=sender, actor=actor, recipient=recipient)
             self._record_events()
@@ -143,6 +146,7 @@ class _Routing:
         request, message = self.request, self.message
         if origin := request.origin:
             sender = actor = origin.sender
+            message.solicited = origin.answers  # its node's word, which posting checks
             message.vouched, message.verified, message.hop = (
                 origin.vouched,
                 origin.verified,
@@ -220,6 +224,8 @@ class _Routing:
     def reject(self, error: AxiOwlError) -> Message:
         message = self.message
         message.phase, message.state, message.reason = Phase.DONE, State.FAILED, str(error)
+        if self.request.origin and isinstance(error, NotFoundError):
+            message.reason = error.cause  # near names are not a peer's to know
         with transaction(durable=bool(self.request.origin)):
             if first := messages.get(message.message_id):
                 return first  # another link brought the same message

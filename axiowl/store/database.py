@@ -51,7 +51,9 @@ def close() -> None:
 
 def _connect(path: Path) -> sqlite3.Connection:
     paths.create_state_root()
-    opened = sqlite3.connect(path, _BUSY_PATIENCE, isolation_level=None, cached_statements=256)
+    opened = sqlite3.connect(
+        path, timeout=_BUSY_PATIENCE, isolation_level=None, cached_statements=256
+    )
     try:
         opened.create_function("casefold", 1, str.casefold, deterministic=True)
         if _known_version(opened) < migrations.latest_version():

@@ -51,6 +51,7 @@ CREATE UNIQUE INDEX agent_session ON agent (session_id, family, node_id);
 CREATE INDEX agent_name ON agent (name_key);
 CREATE UNIQUE INDEX agent_given_name ON agent (node_id, name_key) WHERE named = 1;
 CREATE INDEX agent_condition ON agent (condition);
+CREATE INDEX agent_displaced ON agent (displaced_at) WHERE displaced_at IS NOT NULL;
 CREATE INDEX agent_recent ON agent (enabled, sendable, last_seen_at);
 INSERT INTO agent (
     agent_id, display_name, name_key, named, provider, family, session_id, node_id, enabled,
@@ -160,6 +161,7 @@ CREATE INDEX message_thread ON message (thread) WHERE reply_to IS NOT NULL;
 CREATE INDEX message_reply ON message (reply_to) WHERE reply_to IS NOT NULL;
 CREATE INDEX message_unread ON message (recipient_id, unread) WHERE unread = 1;
 CREATE INDEX message_asked ON message (expect_reply) WHERE expect_reply = 1;
+CREATE INDEX message_asked_abroad ON message (node_id, expires_at) WHERE expect_reply = 1;
 CREATE INDEX message_abroad ON message (node_id, phase) WHERE node_id IS NOT NULL;
 CREATE UNIQUE INDEX message_key ON message (sender_id, key) WHERE key IS NOT NULL;
 

@@ -15,7 +15,7 @@ def mail_waits(session_id: str | None = None) -> bool:
     else:
         condition = """phase = 'queued' AND hold IS NULL
             AND recipient_id IN (SELECT agent_id FROM agent WHERE session_id = :session)"""
-    connection = sqlite3.connect(path, 2.0)
+    connection = sqlite3.connect(path, timeout=2.0)
     try:
         sql = f"SELECT 1 FROM message WHERE {condition} LIMIT 1"
         return connection.execute(sql, {"session": session_id}).fetchone() is not None

@@ -1,6 +1,6 @@
 """The owner's controls. They are never offered over MCP or to another node."""
 
-from axiowl.delivery import endings, holds, line, posting, survey, upkeep
+from axiowl.delivery import endings, forwarding, holds, hops, line, mailbox, posting, upkeep
 from axiowl.errors import AxiOwlError, UsageError
 from axiowl.model import OPERATOR, External, Phase, Policy, Stage, Waiting, WhenClosed
 from axiowl.providers import table
@@ -11,6 +11,7 @@ from axiowl.store.database import transaction
 from axiowl.store.models import Agent, Alias, Message
 
 _UNSETTLED = (Phase.QUEUED, Phase.WRITING, Phase.UNCERTAIN, Phase.TRANSIT)
+_WRITTEN = (Phase.WATCHING, Phase.RELAYED)
 
 
 def add_agent(name: str, provider: str, session: str | None, node: str | None = None) -> Agent:
@@ -35,19 +36,26 @@ def set_policy(
     max_hops: int | None = None,
 ) -> Agent:
     chosen = {"policy": policy, "when_closed": when_closed, "max_hops": max_hops}
-    return _change(target, **{field: value for field, value in chosen.items() if value})
+    values: dict[str, object] = {field: value for field, value in chosen.items() if value}
+    agent = resolving.agent(target)
+    if (
+        policy == Policy.ACCEPT
+        and agent.policy in (Policy.HOLD, Policy.REFUSE)
+        and not agent.bypassed
+    ):
+        values["policy"] = None  # ending a hold is no consent to a bypass that nobody has seen
+    return _change(agent, **values)
 
 
 def set_external(target: str, level: External) -> Agent:
-    return _change(target, external=level)
+    return _change(resolving.agent(target), external=level)
 
 
 def set_enabled(target: str, *, enabled: bool) -> Agent:
-    return _change(target, enabled=enabled)
+    return _change(resolving.agent(target), enabled=enabled)
 
 
-def _change(target: str, **values: object) -> Agent:
-    agent = resolving.agent(target)
+def _change(agent: Agent, **values: object) -> Agent:
     with transaction(durable=True):
         apply(agent := agents.reread(agent), **values)
     posting.revive_worker()
@@ -90,6 +98,11 @@ def _remove(agent: Agent) -> None:
             f"{count} messages still wait for {agent.label!r}",
             f"Give them up first: `axiowl resolve --agent {agent.agent_id} abandon`.",
         )
+    if agent.is_mailbox and mailbox.unread(agent):
+        raise AxiOwlError(
+            f"{agent.label!r} has unread mail",
+            f"Read it first: `axiowl inbox --as {agent.agent_id}`.",
+        )
     sql.run(Alias.delete().where(Alias.agent_id == agent.agent_id))
     sql.delete(agent)
     evidence.event("agent_removed", agent_id=agent.agent_id)
@@ -106,10 +119,12 @@ def remove_node(name: str) -> str:
 
 
 def _unsettled(agent: Agent) -> list[Message]:
-    mail = Message.select().where(
-        Message.phase.in_(_UNSETTLED), Message.recipient_id == agent.agent_id
+    """Its mail that waits, here or further on."""
+    in_custody = Message.select().where(
+        Message.phase.in_(_UNSETTLED + _WRITTEN), Message.recipient_id == agent.agent_id
     )
-    return sorted(sql.fetch(mail), key=lambda message: message.seq)
+    mail = [m for m in sql.fetch(in_custody) if m.phase in _UNSETTLED or m.waiting]
+    return sorted(mail, key=lambda message: message.seq)
 
 
 def _chosen(message_id: str | None, agent: str | None) -> list[Message]:
@@ -142,8 +157,12 @@ def abandon(message_id: str | None = None, *, agent: str | None = None) -> list[
 def release(message_id: str | None = None, *, agent: str | None = None) -> list[Message]:
     """Let held mail go, past the holds that are the owner's to lift."""
     with transaction(durable=True):
-        mail = [m for m in _chosen(message_id, agent) if m.phase == Phase.QUEUED and m.hold]
-        if message_id and (not mail or mail[0].hold not in holds.NEED_THE_OWNER):
+        mail = [
+            m
+            for m in _chosen(message_id, agent)
+            if m.phase == Phase.QUEUED and m.hold in holds.NEED_THE_OWNER
+        ]
+        if message_id and not mail:
             raise AxiOwlError(
                 "that message is under no hold that `release` lifts",
                 f"`axiowl status {message_id}` says what it needs.",
@@ -156,7 +175,7 @@ def release(message_id: str | None = None, *, agent: str | None = None) -> list[
                     f"Run `axiowl registry enable {recipient.agent_id}`.",
                 )
             if message.hold == Waiting.LOOP_GUARD and (sender := agents.get(message.actor_id)):
-                sql.update(sender, hop_sent=1, hop_received=None)
+                hops.start_again(sender)
             sql.update(message, released=True, hop=min(message.hop, 1))
             evidence.stage(message, Stage.RELEASED, f"by the owner, from {message.hold}")
         _review_lines_of(mail)
@@ -184,7 +203,7 @@ def rebind(target: str, session: str | None = None, *, with_mail: bool = False) 
             bound = _moved(agent, session or agent.displaced_by, with_mail=with_mail)
         if with_mail:
             for former in sql.fetch(Agent.select().where(Agent.successor_id == bound.agent_id)):
-                survey.move_mail(line.queued(former), former, bound)
+                forwarding.move(line.queued(former), former, bound)
         line.review(bound)
     posting.revive_worker()
     return bound

@@ -96,3 +96,12 @@ def test_a_coordinator_can_hand_300_tasks_to_ten_workers(desk):
             sent.append(tell(desk, boss, busy[-1], f"task {number}"))
     assert not any(message.hold for message in sent)
     assert (len(boss.ids()), sum(len(worker.ids()) for worker in busy)) == (300, 300)
+
+
+def test_a_prompt_still_counts_when_other_mail_follows_it(desk):
+    api, web, ops = (desk.session(name) for name in ("api", "web", "ops"))
+    for number in range(3):
+        tell(desk, api, web, str(number)), tell(desk, web, api, str(number))
+    api.set(prompted_at=time.time())
+    tell(desk, ops, api, "by the way")
+    assert tell(desk, api, web, "a new job").hop == 2

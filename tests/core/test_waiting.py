@@ -3,6 +3,8 @@
 import pytest
 
 from axiowl.delivery import pull
+from axiowl.registry import lookup
+from axiowl.store import messages
 
 WAITS = "accepted_by_axiowl"
 
@@ -103,7 +105,7 @@ def test_expired_mail_fails_unwritten_and_many_notices_come_as_one(desk):
     assert api.ids() == [kept]
 
 
-def test_a_notice_resumes_nothing_and_causes_no_other(desk):
+def test_a_notice_resumes_nothing_and_if_never_taken_goes_to_the_operator(desk):
     desk.session("api", condition="closed")
     web = desk.session("web")
     desk.send("api", "hi", "--ttl", "1m", by=web)
@@ -112,8 +114,8 @@ def test_a_notice_resumes_nothing_and_causes_no_other(desk):
     desk.work(after=61)
     desk.work(after=2)
     desk.work(after=2 * 86400)
-    assert (web.received(), desk.notices()) == ([], [])
-    assert [row["state"] for row in desk.json("list", "messages")] == ["failed", "failed"]
+    assert (web.received(), len(desk.json("list", "messages"))) == ([], 2)
+    assert ["for 'web', which never took it" in notice for notice in desk.notices()] == [True]
 
 
 @pytest.mark.parametrize(("mode", "state"), [("queue", "failed"), ("silent", "unknown")])
@@ -259,3 +261,36 @@ def test_a_full_line_refuses_more(desk):
     desk.session("api", condition="closed")
     desk.send("api"), desk.send("api")
     assert "max_waiting" in desk.receipt("api", status=1)["error"]
+
+
+def test_silence_is_noticed_after_a_fetch_and_after_expiry(desk):
+    fetcher = desk.session("fetcher", waiting="next_turn", condition="busy")
+    slow = desk.session("slow", mode="turn")
+    fetched, brief = (
+        desk.send(to, "?", "--expect-reply", "--ttl", "1m") for to in ("fetcher", "slow")
+    )
+    assert pull.fetch(messages.find(fetched), lookup.find("fetcher"))[1]
+    desk.work()
+    desk.work(after=120)
+    assert desk.notices() == []
+    fetcher.set(condition="idle"), slow.set(condition="closed")
+    desk.work()
+    desk.work(after=6)
+    (notice,) = desk.notices()
+    assert (fetched in notice, brief in notice) == (True, True)
+
+
+def test_a_fetch_does_not_overtake_its_senders_earlier_mail(desk):
+    desk.session("api", waiting="next_turn")
+    first, second = (messages.find(desk.send("api")) for _ in range(2))
+    taken = [pull.fetch(message, lookup.find("api"))[1] for message in (second, first, second)]
+    assert taken == [False, True, True]
+
+
+def test_a_session_archived_while_mail_waits_is_not_resumed(desk):
+    api = desk.session("api", condition="closed")
+    sent = desk.send("api", "hello", "--resume")
+    api.set(retired=True)
+    desk.json("discover", "all")
+    desk.work()
+    assert (api.ids(), desk.standing(sent)) == ([], (WAITS, "session_not_ready"))

@@ -184,3 +184,26 @@ def test_send_and_status_import_nothing_heavy(sandbox):
     modules = by_send | imported("status", receipt["message_id"])[1]
     assert "peewee" in modules
     assert not modules & {"pydantic", "rich", "mcp", "psutil", "axiowl.providers.codex"}
+
+
+def test_resumes_that_are_prepared_at_once_still_respect_their_limit(box):
+    box.state.mkdir()
+    (box.state / "config.toml").write_text("max_unattended_turns = 1")
+    one, two = (FolderSession(box.home, name, condition="closed", mode="turn") for name in "ab")
+    with one.paused_at("route") as reached_one, two.paused_at("route") as reached_two:
+        send(box, "a", "go", "--resume"), send(box, "b", "go", "--resume")
+        reached_one(), reached_two()
+
+    def reasons():
+        return [row["reason"] or row["state"] for row in box.json("list", "messages")]
+
+    expected = {"accepted_by_provider", "1 unattended turns are running (max_unattended_turns)"}
+    eventually(lambda: set(reasons()) == expected, "one to wait", explain=reasons)
+    assert len(one.ids() + two.ids()) == 1
+
+
+def test_mail_behind_a_slow_write_says_why_it_waits(box):
+    with FolderSession(box.home, "api").paused_at("before_write"):
+        send(box, "api")
+        behind = send(box, "api")
+        eventually(lambda: "slow" in (box.json("status", behind)["reason"] or ""), "a reason")

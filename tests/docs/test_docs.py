@@ -70,6 +70,7 @@ def test_the_readmes_two_agents_talk(sandbox, model):
     install, *commands = re.findall(r"^axiowl (.*)", README, re.MULTILINE)
     sandbox.axiowl(*shlex.split(install), "--yes", check=True)
     asker, api = claude.open(), codex.open()
+    claude.wait_for_tools(asker)
     printed = ""
     for command in commands:
         if "CODEX_NAME" in command:

@@ -241,6 +241,7 @@ def test_real_claude_code_here_asks_real_codex_there(here, there, client, server
         codex.Codex(there, model).start(),
     )
     asker, answerer = asking.open(), answering.open()
+    asking.wait_for_tools(asker)
     there.json(
         "registry", "add-agent", "--name", "api", "--provider", "codex", "--session", answerer.id
     )

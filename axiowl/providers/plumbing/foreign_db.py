@@ -9,6 +9,8 @@ from pathlib import Path
 @contextmanager
 def read_only(path: Path) -> Iterator[sqlite3.Connection]:
     """Raises sqlite3.Error if the file is missing, locked or damaged."""
-    with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", 1.0, uri=True)) as db:
+    with closing(
+        sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", timeout=1.0, uri=True)
+    ) as db:
         db.row_factory = sqlite3.Row
         yield db

@@ -40,6 +40,6 @@ def unseen(path: Path) -> Iterator[sqlite3.Connection]:
     else:
         manner = "&immutable=1" if is_wal(path) else ""  # with no log, the file holds it all
     uri = f"{path.absolute().as_uri()}?mode=ro{manner}"
-    with closing(sqlite3.connect(uri, 1.0, uri=True)) as db:
+    with closing(sqlite3.connect(uri, timeout=1.0, uri=True)) as db:
         db.row_factory = sqlite3.Row
         yield db
