@@ -12,10 +12,10 @@ if sys.platform == "win32":
     from axiowl.system import win32
 
     def _try_lock(fd: int, *, shared: bool = False) -> bool:
-        return win32.lock_first_byte(fd, shared=shared, wait=False)
+        return win32.lock_byte(fd, shared=shared, wait=False)
 
     def _lock(fd: int) -> None:
-        win32.lock_first_byte(fd, shared=False, wait=True)
+        win32.lock_byte(fd, shared=False, wait=True)
 
 else:
     import fcntl

@@ -11,16 +11,10 @@ from pathlib import Path
 _IN_USE_BYTE = 128
 
 if sys.platform == "win32":
-    import msvcrt
+    from axiowl.system import win32
 
     def _locker(fd: int) -> int | None:
-        os.lseek(fd, _IN_USE_BYTE, os.SEEK_SET)
-        try:
-            msvcrt.locking(fd, msvcrt.LK_NBLCK, 1)
-        except PermissionError:
-            return 0
-        msvcrt.locking(fd, msvcrt.LK_UNLCK, 1)
-        return None
+        return None if win32.lock_byte(fd, _IN_USE_BYTE, shared=False, wait=False) else 0
 
 else:
     import fcntl

@@ -35,11 +35,11 @@ def _handle(fd: int) -> c_void_p:
     return c_void_p(msvcrt.get_osfhandle(fd))
 
 
-def lock_first_byte(fd: int, *, shared: bool, wait: bool) -> bool:
+def lock_byte(fd: int, offset: int = 0, *, shared: bool, wait: bool) -> bool:
     """Whether the lock was granted. `msvcrt.locking` can neither share nor queue."""
     flags = (0 if shared else _EXCLUSIVE) | (0 if wait else _FAIL_IMMEDIATELY)
-    from_the_start = (c_void_p * 5)()  # an OVERLAPPED of zeros
-    granted = _kernel.LockFileEx(_handle(fd), flags, 0, 1, 0, from_the_start)
+    overlapped = (c_void_p * 5)(0, 0, offset)
+    granted = _kernel.LockFileEx(_handle(fd), flags, 0, 1, 0, overlapped)
     if not granted and ctypes.get_last_error() == _LOCK_VIOLATION:
         return False
     return bool(_checked(granted))

@@ -1,0 +1,1 @@
+"""Upgrades: a newer AxiOwl meets the processes and the database of an older one."""

@@ -1,0 +1,1 @@
+from tests.core.conftest import box, desk  # noqa: F401

@@ -1,0 +1,1 @@
+"""The tests that run on Windows Python: `python -m tests.windows [PYTEST ARGS]`."""

@@ -1,0 +1,70 @@
+"""The real Node for Windows: the bridges' server half, and a shim that npm itself writes."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from axiowl.providers.edge import Letter, Seen
+from axiowl.providers.plumbing.bridge import client, installing
+from axiowl.providers.plumbing.commands import run_to_end
+from axiowl.setup import harnesses
+from axiowl.system import programs
+from tests.windows.test_text import HOSTILE, TEXT
+
+NPM_SHIM_WRITER = Path(sys.prefix, "node_modules/npm/node_modules/cmd-shim")
+
+BRIDGE = """
+const { address } = require("./bridge.cjs").serve("test", {
+  send: async ({ text }) => ({ outcome: "accepted", mark: { text } }),
+});
+console.log(address);
+setInterval(() => {}, 1000);
+"""
+
+
+def test_a_letter_reaches_a_bridge_through_its_named_pipe(sandbox):
+    (sandbox.workspace / "bridge.cjs").write_bytes(installing.server_script(harnesses.site()))
+    host = sandbox.spawn("node", "-e", BRIDGE, stdout=subprocess.PIPE)
+    address, mark = host.stdout.readline().decode().strip(), {}
+    letter = Letter("id", TEXT * 5000, "operator", "operator")
+    with client.route(address, "session", "test", mark, timeout=90) as route:
+        assert [report.seen for report in route.write(letter)] == [Seen.ACCEPTED]
+    assert mark["text"] == letter.text
+
+
+@pytest.fixture
+def script(sandbox):
+    file = sandbox.directory("bin/node_modules/tool") / "cli.js"
+    file.write_text("#!/usr/bin/env node\nconsole.log(JSON.stringify(process.argv.slice(2)))")
+    return file
+
+
+def write_npm_shim(sandbox, target):
+    code = "require(process.argv[1])(process.argv[2], process.argv[3])"
+    sandbox.run("node", "-e", code, NPM_SHIM_WRITER, target, sandbox.bin / "tool", check=True)
+    return programs.find("tool", os.environ)
+
+
+def test_arguments_go_round_npms_shim_untouched(sandbox, script):
+    shim = write_npm_shim(sandbox, script)
+    assert shim == str(sandbox.bin / "tool.cmd")
+    assert json.loads(run_to_end([shim, *HOSTILE], env=os.environ)) == HOSTILE
+
+
+def test_npms_shim_for_a_native_program_is_replaced_by_that(sandbox, script):
+    native = script.with_name("tool.exe")
+    native.write_bytes(b"MZ")
+    shim = write_npm_shim(sandbox, native)
+    assert programs.command([shim, *HOSTILE], os.environ) == [str(native), *HOSTILE]
+
+
+def test_a_shim_in_pnpms_form_is_seen_through(sandbox, script):
+    shim = sandbox.bin / "tool.cmd"
+    hand_off = r' "%~dp0\node_modules\tool\cli.js" %*'
+    node = r'"%~dp0\node.exe"'
+    shim.write_text(f"@IF EXIST {node} (\n  {node} {hand_off}\n) ELSE (\n  node {hand_off}\n)\n")
+    assert programs.command([str(shim)], os.environ)[1:] == [str(script)]
