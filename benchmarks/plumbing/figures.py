@@ -65,13 +65,13 @@ class Figure:
 
     def __str__(self) -> str:
         parts = [f"{self.what:<52}{_amount(self.value, self.unit):>12}"]
-        if self.samples:
+        if self.samples and math.isfinite(self.value):
             parts.append(f"(worst of {len(self.samples)}: {_amount(max(self.samples), '')})")
         if self.baseline is not None:
             parts.append(f"vs {self.versus} {_amount(self.baseline, self.unit)}")
             if self.target and self.target.of == "excess":
                 parts.append(f"= {self.value - self.baseline:+.1f} {self.unit}")
-            elif self.ratio:
+            elif self.ratio and math.isfinite(self.ratio):
                 parts.append(f"= {self.ratio:.2f}x")
         if self.target:
             parts.append(f"[{self._target_in_words()}: {'met' if self.met else 'MISSED'}]")
