@@ -11,6 +11,7 @@ import click
 
 from axiowl.cli import output
 from axiowl.model import Json
+from axiowl.routing import identity
 from axiowl.web import presence
 
 
@@ -24,6 +25,7 @@ from axiowl.web import presence
 @output.json_option
 def ui(port: int | None, no_browser: bool) -> None:
     """Show the whole team in a browser, until interrupted."""
+    identity.require_owner()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the key is removed
     with suppress(KeyboardInterrupt), presence.claim(port) as (shown, listening):
         output.show(shown, _render)

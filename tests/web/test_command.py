@@ -7,9 +7,11 @@ from pathlib import Path
 
 import pytest
 
+from tests.core import folder_harness
 from tests.rig import eventually
 from tests.rig.waiting import PATIENCE
 from tests.web.service import Service
+from tests.web.staging import add_session
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="file modes, sh and SIGTERM")
 
@@ -60,3 +62,10 @@ def test_a_second_start_points_to_the_first_and_a_killed_one_is_replaced(sandbox
     again = Service(sandbox)
     assert again.request(Authorization=f"Bearer {service.key}").status == 401
     assert again.request().status == 200
+
+
+def test_an_agents_shell_is_not_handed_the_owners_controls(sandbox):
+    folder_harness.provide(sandbox)
+    done = sandbox.axiowl("ui", "--port", "0", env=add_session(sandbox, "api").shell)
+    assert (done.returncode, done.stdout) == (1, "")
+    assert "owner" in done.stderr
