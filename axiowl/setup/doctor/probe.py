@@ -44,7 +44,7 @@ def probe(target: str, timeout: float) -> Iterator[Finding]:
         if messages.reread(message).phase == Phase.QUEUED:
             controls.abandon(message.message_id)
     with Wait(message, Proof.REPLY, 0, None) as waiting:
-        waiting.result(owner=True)  # takes the reply, which would lie unread in the inbox
+        waiting.result()  # takes the reply, which would lie unread in the inbox
 
 
 def _news(message: Message, said: set[str]) -> Iterator[Finding]:
