@@ -7,7 +7,7 @@ from typing import Any
 import anyio
 
 from axiowl import paths
-from axiowl.delivery import line, mailbox, pull, receipts, waiting
+from axiowl.delivery import pull, receipts, waiting
 from axiowl.errors import AxiOwlError, NotFoundError
 from axiowl.mcp import tools
 from axiowl.mcp.caller import Call
@@ -84,15 +84,11 @@ async def wait(asked: tools.Wait, call: Call) -> Json:
 
 
 def list_pending(_: tools.ListPending, call: Call) -> Json:
-    me = call.me
-    incoming = (mailbox.unread(me) if me.is_mailbox else []) + line.queued(me)
-    outgoing = history.undelivered_from(me)
-    return {
-        "incoming": [_only(receipts.receipt(m), *_RECEIPT) for m in incoming[:_PENDING]],
-        "incoming_count": len(incoming),
-        "outgoing": [_only(receipts.receipt(m), *_RECEIPT) for m in outgoing[:_PENDING]],
-        "outgoing_count": len(outgoing),
-    }
+    shown: Json = {}
+    for kind, (oldest, count) in history.pending_for(call.me, _PENDING).items():
+        shown[kind] = [_only(receipts.receipt(message), *_RECEIPT) for message in oldest]
+        shown[f"{kind}_count"] = count
+    return shown
 
 
 def fetch_message(asked: tools.FetchMessage, call: Call) -> Json:

@@ -160,6 +160,7 @@ CREATE INDEX message_created ON message (created_at);
 CREATE INDEX message_thread ON message (thread) WHERE reply_to IS NOT NULL;
 CREATE INDEX message_reply ON message (reply_to) WHERE reply_to IS NOT NULL;
 CREATE INDEX message_unread ON message (recipient_id, unread) WHERE unread = 1;
+CREATE INDEX message_unusual ON message (state) WHERE state != 'accepted_by_provider';
 CREATE INDEX message_asked ON message (expect_reply) WHERE expect_reply = 1;
 CREATE INDEX message_asked_abroad ON message (node_id, expires_at) WHERE expect_reply = 1;
 CREATE INDEX message_abroad ON message (node_id, phase) WHERE node_id IS NOT NULL;

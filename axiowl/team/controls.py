@@ -142,10 +142,11 @@ def abandon(message_id: str | None = None, *, agent: str | None = None) -> list[
         )
     # What is unwritten goes first and together, or freeing the line would deliver the rest.
     with transaction(durable=True):
-        for message in map(messages.reread, mail):
-            if message.phase == Phase.QUEUED:
-                endings.give_up(message, Stage.ABANDONED)
-        _review_lines_of(mail)
+        unwritten = [m for m in map(messages.reread, mail) if m.phase == Phase.QUEUED]
+        held = [message for message in unwritten if message.hold]
+        for message in unwritten:
+            endings.give_up(message, Stage.ABANDONED)
+        _review_lines_of(held)
     mail = [
         upkeep.give_up(m, Stage.ABANDONED) if m.phase != Phase.QUEUED else messages.reread(m)
         for m in mail

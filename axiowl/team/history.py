@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from peewee import fn
+from peewee import SQL, fn
 
 from axiowl.errors import UsageError
 from axiowl.model import Phase, Proof, State
@@ -37,7 +37,9 @@ def find(
     if before is not None:
         query = query.where(Message.seq < before)
     if filters.state:
-        query = query.where(Message.state == _state(filters.state))
+        query = query.where(Message.state == (state := _state(filters.state)))
+        if state != State.ACCEPTED_BY_PROVIDER:  # says again what lets SQLite use its index
+            query = query.where(Message.state != SQL("'accepted_by_provider'"))
     if filters.since:
         cutoff = time.time() - filters.since
         earliest = Message.select(Message.seq).where(Message.created_at >= cutoff)
@@ -64,14 +66,26 @@ def find(
     return [found_by_seq[seq] for seq in sorted(found_by_seq)[-(limit or 0) :]]
 
 
-def undelivered_from(sender: Agent) -> list[Message]:
-    """The sender's mail that has neither been proven to arrive nor been given up."""
-    unproven = Message.select().where(
-        Message.phase.in_([phase for phase in Phase if phase not in (Phase.DONE, Phase.LINGERING)]),
-        Message.actor_id.concat("") == sender.agent_id,
-        Message.proof.in_([Proof.NONE, Proof.PROVIDER]),
-    )
-    return sorted(sql.fetch(unproven), key=lambda message: message.seq)
+def pending_for(agent: Agent, limit: int) -> dict[str, tuple[list[Message], int]]:
+    """The oldest `limit` and the count, of mail that waits for the agent and of its own."""
+    in_custody = [phase for phase in Phase if phase not in (Phase.DONE, Phase.LINGERING)]
+    to_it = Message.recipient_id == agent.agent_id
+    kinds = {
+        "incoming": (to_it & (Message.phase == Phase.QUEUED), to_it & (Message.unread == sql.ONE)),
+        "outgoing": (
+            Message.phase.in_(in_custody)
+            & (Message.actor_id.concat("") == agent.agent_id)
+            & Message.proof.in_([Proof.NONE, Proof.PROVIDER]),
+        ),
+    }
+    pending = {}
+    for kind, conditions in kinds.items():
+        seqs = sorted(
+            {s for c in conditions for (s,) in sql.tuples(Message.select(Message.seq).where(c))}
+        )
+        oldest = Message.select().where(Message.seq.in_(seqs[:limit])).order_by(Message.seq)
+        pending[kind] = sql.fetch(oldest), len(seqs)
+    return pending
 
 
 def _state(word: str) -> State:
