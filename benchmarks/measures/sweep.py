@@ -116,7 +116,7 @@ def measure(effort: Effort):
         for case in CASES:
             arms = {scene: partial(scene.time, case) for scene in (small, big)}
             rounds = 1 if case.grows_with in ("messages", "agents") else effort.rounds(3)
-            times = interleave(arms, rounds, warm_up=case.is_tool, rest=0)
+            times = interleave(arms, rounds, warm_up=int(case.is_tool))
             figure = median_ms(case.title, times[big], "small", times[small])
             yield replace(figure, target=_target(case, few, many, times[small]), samples=())
 

@@ -2,7 +2,9 @@
 
 import os
 import shutil
+import sqlite3
 import sys
+from contextlib import closing
 from pathlib import Path
 
 from benchmarks.plumbing import installation
@@ -20,6 +22,9 @@ def give(machine: Machine, messages: int, agents: int) -> None:
     """Give a new machine a history, in which `agent-0` to `agent-11` are mailboxes."""
     machine.state.mkdir(mode=0o700)
     shutil.copyfile(_filled(messages, agents), machine.state / "axiowl.db")
+    with closing(sqlite3.connect(machine.state / "axiowl.db")) as store, store:
+        # As discovery leaves them. `registry import` takes any other name for one that was given.
+        store.execute("UPDATE agent SET title = display_name WHERE NOT named")
     os.sync()  # or the first durable commits would pay for the copy
 
 

@@ -76,7 +76,7 @@ CASES = (
     Case("node list", "box"),
     Case("node verify --id box", "box"),
     Case(f"{_NODE} {{name}}; node remove --id {{name}}", "{name}"),
-    Case("install codex --yes", "Codex"),
+    Case("uninstall codex --yes; install codex --yes", "Codex"),
     Case("install codex --yes; uninstall codex --yes", "Codex"),
     Case("worker status", "pid"),
     Case("worker start; worker stop", "not running"),
