@@ -35,6 +35,8 @@ class Team:
     def _enrol(self, kind, harness):
         name = f"{kind} worker"
         session = harness.open(workspace=self.sandbox.directory(f"{kind}-workspace"))
+        if isinstance(harness, ClaudeCode):
+            harness.wait_for_tools(session)
         where = ("--provider", harness.provider, "--session", session.id)
         self.sandbox.json("registry", "add-agent", "--name", name, *where)
         return Member(name, self.mail.agent(session)["agent_id"], harness, session)

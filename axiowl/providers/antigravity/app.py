@@ -9,10 +9,11 @@ from typing import NamedTuple
 from axiowl.model import Condition, Waiting
 from axiowl.providers.antigravity import catalogue, places
 from axiowl.providers.antigravity.common import AntigravityEdge, activity
-from axiowl.providers.edge import CLOSED, Home, Presence, Problem, Route, Session, Target
+from axiowl.providers.edge import CLOSED, Events, Home, Presence, Problem, Route, Session, Target
 from axiowl.providers.plumbing import hook_notes
 from axiowl.providers.plumbing.bridge import roster
 from axiowl.providers.plumbing.pulling import RECENT_SECONDS, pulling, started_at
+from axiowl.providers.plumbing.warming import import_soon
 from axiowl.system.open_databases import opened_by
 
 _SIDECAR_START_SECONDS = 60
@@ -44,6 +45,9 @@ class AppEdge(AntigravityEdge):
         exists = places.database(data, target.session_id).exists()
         app = _running(target.home, data) if exists else None
         return _presence(target.home, data, target.session_id, app) if app else CLOSED
+
+    def serve(self, events: Events) -> None:
+        import_soon("axiowl.providers.plumbing.bridge.client")
 
     @contextmanager
     def route(self, target: Target, presence: Presence) -> Iterator[Route]:

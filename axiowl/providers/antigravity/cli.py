@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 
-from axiowl.model import Json
+from axiowl.model import Condition, Json
 from axiowl.providers.antigravity import catalogue, places, resuming, transcript
 from axiowl.providers.antigravity.common import AntigravityEdge, activity
 from axiowl.providers.edge import (
@@ -19,7 +19,7 @@ from axiowl.providers.edge import (
     Session,
     Target,
 )
-from axiowl.providers.plumbing import headless, holder, jsonl
+from axiowl.providers.plumbing import headless, holder, jsonl, wal_db
 from axiowl.providers.plumbing.commands import same_conversation
 from axiowl.providers.plumbing.hook import is_session_id
 from axiowl.providers.plumbing.pulling import pulling, seated
@@ -81,9 +81,7 @@ class CliEdge(AntigravityEdge):
         return Session(self.provider, made, workspace=str(workspace), transcript=str(path))
 
     def open_command(self, target: Target, args: Sequence[str]) -> list[str]:
-        if is_session_id(
-            target.session_id
-        ):  # else `launch` is only checking a new name's arguments
+        if is_session_id(target.session_id):  # else `launch` only checks a new name's arguments
             resuming.require_existing(target)
         rest = same_conversation(
             args, target.session_id, selectors=("--conversation",), switches=("--continue", "-c")
@@ -98,11 +96,18 @@ def _is_open(data: Path, conversation_id: str) -> bool:
     return opened_by(f"{data}/conversations/{conversation_id}.db") is not None
 
 
+def _would_show_open(data: Path, conversation_id: str) -> bool:
+    stored = places.database(data, conversation_id)
+    return (data / "presence").is_dir() or not stored.exists() or wal_db.is_wal(stored)
+
+
 def _presence(home: Home, conversation_id: str) -> Presence:
     if holder.is_held(resuming.FAMILY, conversation_id):
         return holder.RESUMED
     if not _is_open(home.path, conversation_id):
-        return CLOSED
+        if _would_show_open(home.path, conversation_id):
+            return CLOSED
+        return Presence(Condition.UNKNOWN, "this `agy`'s files do not show whether it is open")
     condition = activity(home.path, conversation_id)
     presence = pulling(condition, places.hooks_file(home.env), places.CLI)
     pid = opened_by(places.database(home.path, conversation_id))

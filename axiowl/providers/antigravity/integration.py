@@ -10,7 +10,6 @@ from axiowl.providers.integration import (
     AddItem,
     Change,
     Finding,
-    Integration,
     OwnFile,
     SetKey,
     Severity,
@@ -18,26 +17,22 @@ from axiowl.providers.integration import (
 )
 from axiowl.providers.plumbing.bridge import installing
 from axiowl.providers.plumbing.hook_command import TIMEOUT_SECONDS, failures, hook_command
-from axiowl.system import programs
+from axiowl.providers.plumbing.integrating import ProgramIntegration, mcp_entry
 from axiowl.system.processes import python_module
 
 # On Windows `agentapi` is a batch file, which would break the text up and run parts of it.
 _HAS_SIDECAR = sys.platform != "win32"
 
 
-class AntigravityIntegration(Integration):
+class AntigravityIntegration(ProgramIntegration):
     title = "Antigravity"
     tested_version = "1.5.9"  # of `agy`, as its stand-in imitates it
     stand_in_only = (places.APP, places.CLI)
+    program = places.PROGRAM
 
-    def present(self, env: Mapping[str, str]) -> bool:
+    def has_been_used(self, env: Mapping[str, str]) -> bool:
         products = (places.APP_DATA, places.IDE_DATA, places.CLI_DATA)
-        used = any(places.data_dir(env, product).is_dir() for product in products)
-        return used or self.version_command(env) is not None
-
-    def version_command(self, env: Mapping[str, str]) -> Sequence[str] | None:
-        program = programs.find(places.PROGRAM, env)
-        return [program, "--version"] if program else None
+        return any(places.data_dir(env, product).is_dir() for product in products)
 
     def changes(self, site: Site) -> Sequence[Change]:
         sidecar = _sidecar(site) if _HAS_SIDECAR else []
@@ -53,10 +48,10 @@ class AntigravityIntegration(Integration):
 
 
 def _server(site: Site) -> Change:
-    command, *args = site.mcp_command
-    entry = {"command": command, "args": args, "env": {"AXIOWL_HOME": str(site.state_root)}}
     file = places.config_dir(site.env) / "mcp_config.json"
-    return SetKey(file, ("mcpServers", "axiowl"), entry, "gives conversations AxiOwl's tools")
+    return SetKey(
+        file, ("mcpServers", "axiowl"), mcp_entry(site), "gives conversations AxiOwl's tools"
+    )
 
 
 def _hooks(site: Site) -> Change:

@@ -1,11 +1,11 @@
 """`transcript_full.jsonl`: one step of a conversation a line."""
 
 from collections.abc import Iterable, Iterator
-from datetime import datetime
 from pathlib import Path
 
 from axiowl.model import Json
 from axiowl.providers.plumbing import jsonl
+from axiowl.providers.plumbing.fields import text_at, time_at
 from axiowl.providers.plumbing.history import Kind, Step
 from axiowl.providers.plumbing.hook import is_letter
 
@@ -19,8 +19,7 @@ _TURN_OF_THE_MODEL = "PLANNER_RESPONSE"
 
 def steps(rows: Iterable[Json]) -> Iterator[Step]:
     for row in rows:
-        kind, content = row.get("type"), row.get("content")
-        text = content if isinstance(content, str) else ""
+        kind, text = row.get("type"), text_at(row, "content")
         if (row.get("source"), kind) in _INPUTS:
             yield Step(Kind.INPUT, text)
         elif kind == _TURN_OF_THE_MODEL and row.get("status") == "DONE":
@@ -35,16 +34,9 @@ def prompted_since(transcript: Path, since: float) -> bool:
     for row in jsonl.rows_backwards(transcript, b'"USER_EXPLICIT"'):
         typed = str(row.get("content")).removeprefix("<USER_REQUEST>")
         if row.get("source") == "USER_EXPLICIT" and not is_letter(typed):
-            return (_created_at(row) or 0) > since
+            return time_at(row, "created_at") > since
     return False
 
 
 def began_at(transcript: Path) -> float | None:
-    return next(map(_created_at, jsonl.new_rows(transcript, {})), None)
-
-
-def _created_at(row: Json) -> float | None:
-    try:
-        return datetime.fromisoformat(str(row.get("created_at"))).timestamp()
-    except (ValueError, OverflowError):
-        return None
+    return time_at(next(jsonl.new_rows(transcript, {}), None), "created_at") or None

@@ -6,19 +6,16 @@ from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from axiowl.model import REACHABLE, Condition, Json, Waiting
+from axiowl.model import REACHABLE, Json, Waiting
+from axiowl.providers.claude import presence as presences
 from axiowl.providers.claude import proof, records, transcripts
-from axiowl.providers.claude.home import FAMILY, PROGRAM, PROVIDER, config_dir
-from axiowl.providers.claude.presence import presence_of
-from axiowl.providers.claude.records import Record
+from axiowl.providers.claude.home import PROGRAM, config_dir
 from axiowl.providers.edge import (
-    CLOSED,
     Caller,
     Edge,
     Events,
     Home,
     Letter,
-    NotNow,
     Presence,
     Problem,
     Report,
@@ -26,7 +23,7 @@ from axiowl.providers.edge import (
     Session,
     Target,
 )
-from axiowl.providers.plumbing import holder
+from axiowl.providers.plumbing.headless import require_closed
 from axiowl.system import processes
 
 if TYPE_CHECKING:
@@ -48,27 +45,10 @@ class ClaudeEdge(Edge):
         return transcripts.stored(home.path, since)
 
     def live(self, home: Home) -> Iterator[Session | Problem]:
-        processes_of: dict[str, list[Record]] = {}
-        for found in records.running(home.path):
-            if isinstance(found, Problem):
-                yield found
-            else:
-                processes_of.setdefault(found.session_id, []).append(found)
-        for session_id, (first, *others) in processes_of.items():
-            yield Session(
-                PROVIDER,
-                session_id,
-                title=first.name or None,
-                workspace=first.workspace or None,
-                presence=_presence(home, session_id, [first, *others]),
-            )
+        return presences.live(home.path)
 
     def look(self, target: Target) -> Presence:
-        found = list(records.running(target.home.path))
-        own = [r for r in found if isinstance(r, Record) and r.session_id == target.session_id]
-        presence = _presence(target.home, target.session_id, own)
-        if presence is CLOSED:
-            return _unless_in_doubt(found)
+        presence = presences.look(target.home.path, target.session_id)
         if presence.condition in REACHABLE and not presence.waiting and hasattr(self, "_courier"):
             reason = self._courier.reason_to_wait(target, presence.handle)
             if reason:
@@ -83,8 +63,7 @@ class ClaudeEdge(Edge):
     def route(self, target: Target, presence: Presence) -> AbstractContextManager[Route]:
         if presence.handle:
             return nullcontext(self._courier.to_open(target, presence.handle))
-        if presence.condition is not Condition.CLOSED:
-            raise NotNow(presence.detail)
+        require_closed(presence)
         return self._courier.to_closed(target, self.child_env(target.home))
 
     def observe(self, target: Target, letter: Letter, mark: Json) -> Sequence[Report]:
@@ -121,24 +100,3 @@ class ClaudeEdge(Edge):
         from axiowl.providers.claude import lifecycle
 
         return lifecycle.open_command(target, args)
-
-
-def _presence(home: Home, session_id: str, open_in: Sequence[Record]) -> Presence:
-    if holder.is_held(FAMILY, session_id):
-        return holder.RESUMED._replace(pid=open_in[0].pid if open_in else None)
-    if not open_in:
-        return CLOSED
-    if len(open_in) > 1:
-        pids = " and ".join(str(record.pid) for record in open_in)
-        detail = f"it is open in processes {pids}, each with its own history: close all but one"
-        return Presence(Condition.INACTIVE, detail)
-    return presence_of(home.path, open_in[0])
-
-
-def _unless_in_doubt(found: Sequence[Record | Problem]) -> Presence:
-    """A running process whose record cannot be read may have the session open."""
-    for problem in found:
-        if isinstance(problem, Problem):
-            detail = f"it may be open: {problem.where} is {problem.cause}"
-            return Presence(Condition.UNKNOWN, detail, Waiting.SESSION_NOT_READY)
-    return CLOSED

@@ -9,7 +9,7 @@ from axiowl.providers.edge import Report, Seen
 
 _WRAPPED = re.compile(r"<cross-session-message\b[^>]*>\n(.*)\n</cross-session-message>", re.DOTALL)
 _ESCAPED_TAG = re.compile(r"<\\(/?cross-session-message)", re.IGNORECASE)
-_Word = Annotated[str, Field(pattern=r"^[\w-]{1,100}$")]
+_Word = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,100}$")]  # with \w it compiles to 10 MB
 
 _POLICY = "its crossSessionInbound setting"
 _HELD = (

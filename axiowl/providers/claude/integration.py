@@ -1,10 +1,8 @@
 """What Claude Code needs installed: the MCP server, and approval of its messaging tools."""
 
-import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from axiowl.model import Json
 from axiowl.providers.claude.home import PROGRAM, config_dir, state_file
 from axiowl.providers.integration import (
     PRE_APPROVED_TOOLS,
@@ -12,12 +10,12 @@ from axiowl.providers.integration import (
     Change,
     Consent,
     Finding,
-    Integration,
     SetKey,
     Severity,
     Site,
 )
-from axiowl.system import programs
+from axiowl.providers.plumbing.fields import object_in_file
+from axiowl.providers.plumbing.integrating import ProgramIntegration, mcp_entry
 
 _INBOUND = "crossSessionInbound"
 _ACCEPT_BYPASSED = Consent(
@@ -26,29 +24,19 @@ _ACCEPT_BYPASSED = Consent(
 )
 
 
-class ClaudeIntegration(Integration):
+class ClaudeIntegration(ProgramIntegration):
     title = "Claude Code"
     tested_version = "2.1.358"
+    program = PROGRAM
 
-    def present(self, env: Mapping[str, str]) -> bool:
-        return (
-            config_dir(env).is_dir()
-            or state_file(env).exists()
-            or bool(programs.find(PROGRAM, env))
-        )
-
-    def version_command(self, env: Mapping[str, str]) -> Sequence[str] | None:
-        program = programs.find(PROGRAM, env)
-        return [program, "--version"] if program else None
+    def has_been_used(self, env: Mapping[str, str]) -> bool:
+        return config_dir(env).is_dir() or state_file(env).exists()
 
     def changes(self, site: Site) -> Sequence[Change]:
         settings = _settings_file(site)
-        command, *args = site.mcp_command
         server = {
             "type": "stdio",
-            "command": command,
-            "args": args,
-            "env": {"AXIOWL_HOME": str(site.state_root)},
+            **mcp_entry(site),
             "alwaysLoad": True,  # else the reply tool hides behind a search
         }
         return [
@@ -74,7 +62,7 @@ class ClaudeIntegration(Integration):
 
     def findings(self, site: Site) -> Sequence[Finding]:
         file = _settings_file(site)
-        policy = _read(file).get(_INBOUND)
+        policy = object_in_file(file).get(_INBOUND)
         if policy not in ("hold", "refuse"):
             return ()
         what = f"Claude Code is set to {policy} every message from another session"
@@ -83,11 +71,3 @@ class ClaudeIntegration(Integration):
 
 def _settings_file(site: Site) -> Path:
     return config_dir(site.env) / "settings.json"
-
-
-def _read(file: Path) -> Json:
-    try:
-        settings = json.loads(file.read_bytes())
-    except (OSError, ValueError):
-        return {}  # the check of each change reports a file that cannot be read
-    return settings if isinstance(settings, dict) else {}

@@ -9,14 +9,16 @@ import time
 from collections import deque
 from pathlib import Path
 
-from axiowl.providers.claude.transcripts import written_at
 from axiowl.providers.plumbing import jsonl
-from axiowl.providers.plumbing.fields import text_at
+from axiowl.providers.plumbing.fields import text_at, time_at
 
 BURST = 29
 INTERVAL = 2.02
 MAX_UNREAD = 45
 
+clock = time.monotonic  # what `now` is read from
+
+_MOST_OWED = (BURST - 1) * INTERVAL + 1e-4  # the sum of the intervals has rounding errors
 _TRANSCRIPT_LAG = 3
 _SENDER = re.compile(r'<cross-session-message from="uds:([^"]*)"')
 _QUEUE = b'"queue-operation"'
@@ -29,11 +31,11 @@ class Pace:
         self._refilled_at: dict[str, float] = {}  # by address: when its whole burst is back
         self._written: deque[float] = deque(maxlen=MAX_UNREAD)
         self._unread_at_most = MAX_UNREAD
-        if transcript and transcript.stat().st_mtime > now - BURST * INTERVAL:
+        if transcript and transcript.stat().st_mtime > time.time() - BURST * INTERVAL:
             for row in reversed(list(jsonl.rows_backwards(transcript, _QUEUE, limit=1 << 20))):
                 sender = _SENDER.match(text_at(row, "content"))
                 if sender and row.get("operation") == "enqueue":
-                    self._spend(sender[1], min(written_at(row), now))
+                    self._spend(sender[1], now - max(time.time() - time_at(row, "timestamp"), 0))
 
     def wrote(self, address: str, now: float) -> None:
         self._spend(address, now)
@@ -46,7 +48,7 @@ class Pace:
 
     def reason_to_wait(self, transcript: Path | None, now: float, *, idle: bool) -> str:
         """Empty if a message from any sender would be taken now."""
-        if max(self._refilled_at.values(), default=now) - now > (BURST - 1) * INTERVAL:
+        if max(self._refilled_at.values(), default=now) - now > _MOST_OWED:
             return "after a burst, Claude Code takes one message every two seconds"
         if self._unread_at_most >= MAX_UNREAD:
             unrecorded = sum(at > now - _TRANSCRIPT_LAG for at in tuple(self._written))
@@ -65,11 +67,3 @@ def _unread(transcript: Path | None) -> int:
         elif row.get("type") == "queue-operation":
             break
     return count
-
-
-def clock() -> float:
-    """Epoch time that does not jump, to compare with the transcript's."""
-    return _EPOCH + time.monotonic()
-
-
-_EPOCH = time.time() - time.monotonic()

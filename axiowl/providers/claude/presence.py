@@ -1,13 +1,16 @@
-"""What a running Claude Code process is doing, and whether its inbox can take mail."""
+"""Which sessions are open, what each is doing, and whether its inbox can take mail."""
 
 import sys
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
 
-from axiowl.model import Condition
-from axiowl.providers.claude import transcripts
+from axiowl.model import Condition, Waiting
+from axiowl.providers.claude import records, transcripts
+from axiowl.providers.claude.home import FAMILY, PROVIDER
 from axiowl.providers.claude.records import Record
-from axiowl.providers.edge import Presence
+from axiowl.providers.edge import CLOSED, Presence, Problem, Session
+from axiowl.providers.plumbing import holder
 from axiowl.system import sockets
 
 _CONDITIONS = {"idle": Condition.IDLE, "busy": Condition.BUSY, "waiting": Condition.BLOCKED}
@@ -15,7 +18,47 @@ _PROTOCOL = 1
 _SAME_MOMENT = 0.25  # seconds between a process noting a new conversation and writing its first row
 
 
-def presence_of(root: Path, record: Record) -> Presence:
+def live(root: Path) -> Iterator[Session | Problem]:
+    processes_of: dict[str, list[Record]] = {}
+    for found in records.running(root):
+        if isinstance(found, Problem):
+            yield found
+        else:
+            processes_of.setdefault(found.session_id, []).append(found)
+    for session_id, open_in in processes_of.items():
+        yield Session(
+            PROVIDER,
+            session_id,
+            title=open_in[0].name or None,
+            workspace=open_in[0].workspace or None,
+            presence=_of_session(root, session_id, open_in),
+        )
+
+
+def look(root: Path, session_id: str) -> Presence:
+    found = list(records.running(root))
+    own = [r for r in found if isinstance(r, Record) and r.session_id == session_id]
+    presence = _of_session(root, session_id, own)
+    # A running process whose record cannot be read may have the session open.
+    if presence is CLOSED and (unread := [p for p in found if isinstance(p, Problem)]):
+        detail = f"it may be open: {unread[0].where} is {unread[0].cause}"
+        return Presence(Condition.UNKNOWN, detail, Waiting.SESSION_NOT_READY)
+    return presence
+
+
+def _of_session(root: Path, session_id: str, open_in: Sequence[Record]) -> Presence:
+    if holder.is_held(FAMILY, session_id):
+        return holder.RESUMED._replace(pid=open_in[0].pid if open_in else None)
+    if not open_in:
+        return CLOSED
+    if len(open_in) > 1:
+        pids = " and ".join(str(record.pid) for record in open_in)
+        detail = f"it is open in processes {pids}, each with its own history: close all but one"
+        return Presence(Condition.INACTIVE, detail)
+    return _of_process(root, open_in[0])
+
+
+def _of_process(root: Path, record: Record) -> Presence:
     if trouble := _trouble(record):
         condition, detail = Condition.INACTIVE, trouble
     else:

@@ -12,7 +12,7 @@ from axiowl.model import Json
 from axiowl.providers.claude import holds, records, transcripts
 from axiowl.providers.edge import Letter, Report, Seen, Target
 from axiowl.providers.plumbing import jsonl
-from axiowl.providers.plumbing.fields import text_at
+from axiowl.providers.plumbing.fields import text_at, words_at
 from axiowl.system import processes
 
 _TURN_NEEDLES = (b'"assistant"', b'"turn_duration"', b'"turnOrigin"', b"[Request interrupted")
@@ -80,7 +80,7 @@ def _arrival(row: Json, letter: Letter, mark: Json) -> Iterator[Report]:
 
 def _is_input(row: Json, letter: Letter) -> bool:
     return transcripts.origin(row, "msg_id") == letter.message_id and _holds(
-        _words(row) or text_at(row, "attachment", "prompt"), letter
+        words_at(row, "message", "content") or text_at(row, "attachment", "prompt"), letter
     )
 
 
@@ -89,25 +89,17 @@ def _holds(recorded: str, letter: Letter) -> bool:
     return letter.text.replace("<\\", "<") in recorded.replace("<\\", "<")
 
 
-def _words(row: Json) -> str:
-    message = row.get("message")
-    content = message.get("content") if isinstance(message, dict) else None
-    if isinstance(content, list):
-        return "\n".join(filter(None, (text_at(block, "text") for block in content)))
-    return content if isinstance(content, str) else ""
-
-
 def _ending(row: Json, mark: Json) -> Report | None:
     kind = row.get("type")
     if kind == "assistant":
-        mark["said"] = _words(row)[-_LAST_WORDS:] or mark.get("said", "")
+        mark["said"] = words_at(row, "message", "content")[-_LAST_WORDS:] or mark.get("said", "")
         mark["stopped"] = text_at(row, "message", "stop_reason") not in ("", "tool_use")
         if row.get("isApiErrorMessage"):
             return _finish(mark, Seen.TURN_FAILED, "the model's service answered with an error")
     elif kind == "system" and row.get("subtype") == "turn_duration":
         return _finish(mark, Seen.TURN_ENDED)
     elif kind == "user" and "origin" not in row:
-        if _words(row).startswith("[Request interrupted"):
+        if words_at(row, "message", "content").startswith("[Request interrupted"):
             return _finish(mark, Seen.TURN_FAILED, "its user interrupted the turn")
     elif kind == "user" and "turnOrigin" in row and mark.get("stopped"):
         return _finish(mark, Seen.TURN_ENDED)  # the next one has begun

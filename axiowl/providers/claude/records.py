@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from axiowl.providers.edge import Problem
-from axiowl.providers.plumbing.fields import text_at
+from axiowl.providers.plumbing.fields import text_at, time_at
 from axiowl.providers.plumbing.hook import is_session_id
 from axiowl.providers.plumbing.patience import wait_for
 from axiowl.system import processes
@@ -67,7 +67,7 @@ def _load(root: Path, pid: int) -> Record | Problem | None:
         record = _parse(pid, json.loads(content))
     except FileNotFoundError:
         return None
-    except (OSError, ValueError, RecursionError, OverflowError) as error:
+    except (OSError, ValueError, RecursionError) as error:
         return Problem(str(file), f"not a readable session record: {error}")
     return record if _is_same_process(record) else None
 
@@ -77,21 +77,19 @@ def _parse(pid: int, fields: object) -> Record:
     if not isinstance(fields, dict) or not is_session_id(session_id):
         raise ValueError("it names no session")
 
-    def seconds(key: str) -> float:
-        return fields[key] / 1000 if isinstance(fields.get(key), int | float) else 0
-
+    started_at = time_at(fields, "startedAt")
     return Record(
         pid,
         session_id,
-        born=text_at(fields, "procStart") or f"at {seconds('startedAt')}",
+        born=text_at(fields, "procStart") or f"at {started_at}",
         workspace=text_at(fields, "cwd"),
         name="" if fields.get("nameSource") == "derived" else text_at(fields, "name"),
         status=text_at(fields, "status"),
         waiting_for=text_at(fields, "waitingFor"),
         inbox=text_at(fields, "messagingSocketPath"),
         protocol=fields.get("peerProtocol"),
-        since=seconds("sessionSince") or seconds("startedAt"),
-        prompted_at=seconds("promptedAt"),
+        since=time_at(fields, "sessionSince") or started_at,
+        prompted_at=time_at(fields, "promptedAt"),
     )
 
 

@@ -16,10 +16,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from axiowl import paths
-from axiowl.providers.claude import holds, records, unix_socket
+from axiowl.providers.claude import holds, records
 from axiowl.providers.claude.home import PROVIDER
 from axiowl.providers.edge import Events, Report, Seen
 from axiowl.providers.plumbing.holder_files import publish
+from axiowl.system import unix_socket
 
 MAX_SOCKETS = 128  # past it, the sender who has been silent longest loses its socket
 

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from contextlib import AbstractContextManager
 
 from axiowl.errors import AxiOwlError
-from axiowl.providers.claude import records
+from axiowl.providers.claude import presence, records
 from axiowl.providers.claude.home import FAMILY, PROGRAM
 from axiowl.providers.edge import NotNow, Target
-from axiowl.providers.plumbing import holder
+from axiowl.providers.plumbing import headless, holder
 from axiowl.providers.plumbing.patience import wait_for
 
 # Nothing is ever written to this stdin: a prompt there would speak as the user.
@@ -20,6 +20,7 @@ _QUIET_SECONDS = 600
 
 
 def start(target: Target, env: Mapping[str, str], *args: str) -> AbstractContextManager[holder.Run]:
+    headless.require_closed(presence.look(target.home.path, target.session_id))
     argv = [target.home.require(PROGRAM), "-p", "--resume", target.session_id, *args]
     return holder.resume(
         FAMILY,
@@ -42,13 +43,22 @@ def await_inbox(run: holder.Run, target: Target) -> records.Record:
         if run.ended():
             said = run.complaint() or f"it exited with status {run.exit_status()}"
             raise AxiOwlError(f"Claude Code could not resume the session: {said}", advice)
-        # `claude` may be a launcher, so the record's pid need not be the one that we started.
         found = records.of_session(target.home.path, target.session_id)
         if len(found) > 1:
             raise NotNow("somebody opened the session while it was being resumed")
-        return next((record for record in found if record.status and record.inbox), None)
+        return next((r for r in found if r.status and r.inbox and _is_of(run, r.pid)), None)
 
     advice = f"Try `claude --resume {target.session_id}` yourself."
     if record := wait_for(ready, _START_SECONDS, slowest=0.02):
         return record
     raise AxiOwlError(f"the resumed session opened no inbox in {_START_SECONDS} s", advice)
+
+
+def _is_of(run: holder.Run, pid: int) -> bool:
+    """Whether it is the program or, as `claude` may be a launcher, a process under it."""
+    import psutil
+
+    try:
+        return pid == run.pid or any(p.pid == run.pid for p in psutil.Process(pid).parents())
+    except psutil.Error:
+        return False

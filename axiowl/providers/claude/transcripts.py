@@ -3,14 +3,13 @@
 import os
 import re
 from collections.abc import Iterator
-from datetime import datetime
 from pathlib import Path
 
 from axiowl.model import Json
 from axiowl.providers.claude.home import PROVIDER
 from axiowl.providers.edge import Problem, Session
 from axiowl.providers.plumbing import jsonl
-from axiowl.providers.plumbing.fields import text_at
+from axiowl.providers.plumbing.fields import text_at, time_at
 from axiowl.providers.plumbing.hook import is_session_id
 
 _FILE_NAME = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\.jsonl")
@@ -84,16 +83,10 @@ def _latest(path: Path, key: str, limit: int) -> str | None:
     return next(filter(None, (text_at(row, key) for row in rows)), None)
 
 
-def written_at(row: Json) -> float:
-    try:
-        return datetime.fromisoformat(text_at(row, "timestamp")).timestamp()
-    except (ValueError, OverflowError, OSError):
-        return 0
-
-
 def began_at(path: Path) -> float:
     """When the conversation's first row was written, or 0 if it has none."""
-    return next(filter(None, map(written_at, jsonl.new_rows(path, {}, b'"timestamp"'))), 0)
+    times = (time_at(row, "timestamp") for row in jsonl.new_rows(path, {}, b'"timestamp"'))
+    return next(filter(None, times), 0)
 
 
 def origin(row: Json, key: str) -> str:
@@ -112,4 +105,4 @@ def _is_typed(row: Json) -> bool:
 
 def typed_since(path: Path, since: float) -> bool:
     last = next(filter(_is_typed, jsonl.rows_backwards(path, b'"human"', limit=1 << 20)), None)
-    return last is not None and written_at(last) > since
+    return time_at(last, "timestamp") > since

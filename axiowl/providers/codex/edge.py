@@ -12,6 +12,7 @@ from axiowl.providers.codex.home import PROGRAM, VARIABLES, codex_home
 from axiowl.providers.edge import (
     Caller,
     Edge,
+    Events,
     Home,
     Letter,
     Presence,
@@ -21,6 +22,7 @@ from axiowl.providers.edge import (
     Session,
     Target,
 )
+from axiowl.providers.plumbing.warming import import_soon
 
 
 class CodexEdge(Edge):
@@ -41,6 +43,10 @@ class CodexEdge(Edge):
 
     def look(self, target: Target) -> Presence:
         return presences.look(target.home, target.session_id)
+
+    def serve(self, events: Events) -> None:
+        ours = (f"{__package__}.{module}" for module in ("routes", "replies"))
+        import_soon("websockets.sync.client", *ours)
 
     def route(self, target: Target, presence: Presence) -> AbstractContextManager[Route]:
         from axiowl.providers.codex import routes

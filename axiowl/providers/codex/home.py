@@ -1,6 +1,7 @@
 """Where Codex keeps things."""
 
 import os
+import re
 from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
@@ -53,7 +54,7 @@ def database(home: Home, kind: str) -> Path | None:
         names = os.listdir(folder)  # noqa: PTH208 (every send comes here, and this is quicker)
     except FileNotFoundError:
         return None
-    versions = (name.removeprefix(f"{kind}_").removesuffix(".sqlite") for name in names)
-    numbers = (int(version) for version in versions if version.isdecimal())
+    matches = (re.fullmatch(rf"{kind}_([0-9]+)\.sqlite", n) for n in names if n.startswith(kind))
+    numbers = (int(match[1]) for match in matches if match)
     newest = max(numbers, default=None)
     return None if newest is None else folder / f"{kind}_{newest}.sqlite"

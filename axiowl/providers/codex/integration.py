@@ -8,44 +8,38 @@ from axiowl.providers.integration import (
     PRE_APPROVED_TOOLS,
     Change,
     Finding,
-    Integration,
     SetKey,
     Severity,
     Site,
 )
-from axiowl.system import programs
+from axiowl.providers.plumbing.fields import object_at
+from axiowl.providers.plumbing.integrating import ProgramIntegration, mcp_entry
 
 _ENTRY = ("mcp_servers", "axiowl")
 _TIMEOUTS = {"startup_timeout_sec": 60, "tool_timeout_sec": 660}  # a wait may last 600 s
 
 
-class CodexIntegration(Integration):
+class CodexIntegration(ProgramIntegration):
     title = "Codex"
     tested_version = "0.177.4"
     stand_in_only = ("codex",)
+    program = PROGRAM
 
-    def present(self, env: Mapping[str, str]) -> bool:
-        return codex_home(env).is_dir() or self.version_command(env) is not None
-
-    def version_command(self, env: Mapping[str, str]) -> Sequence[str] | None:
-        program = programs.find(PROGRAM, env)
-        return [program, "--version"] if program else None
+    def has_been_used(self, env: Mapping[str, str]) -> bool:
+        return codex_home(env).is_dir()
 
     def changes(self, site: Site) -> Sequence[Change]:
         """One table, because Codex will not start on what removing single keys could leave."""
         folder, present = codex_home(site.env), _present_entry(site)
-        command, *args = site.mcp_command
-        env = {name: site.env[name] for name in VARIABLES if site.env.get(name)}
-        env |= {"AXIOWL_HOME": str(site.state_root), "CODEX_HOME": str(folder)}
+        server = mcp_entry(site, VARIABLES)
         approved = {tool: {"approval_mode": "approve"} for tool in PRE_APPROVED_TOOLS}
         # What the user has chosen in the table stays, such as approving one more tool.
         entry = {
             **_TIMEOUTS,
             **present,
-            "command": command,
-            "args": args,
-            "env": _table(present, "env") | env,
-            "tools": approved | _table(present, "tools"),
+            **server,
+            "env": object_at(present, "env") | server["env"] | {"CODEX_HOME": str(folder)},
+            "tools": approved | object_at(present, "tools"),
         }
         why = "the MCP server, with its messaging and read-only tools pre-approved"
         return [SetKey(config_file(folder), _ENTRY, entry, why)]
@@ -64,9 +58,4 @@ class CodexIntegration(Integration):
 
 
 def _present_entry(site: Site) -> Json:
-    return _table(_table(config(codex_home(site.env)), _ENTRY[0]), _ENTRY[1])
-
-
-def _table(parent: Json, key: str) -> Json:
-    value = parent.get(key)
-    return value if isinstance(value, dict) else {}
+    return object_at(config(codex_home(site.env)), *_ENTRY)

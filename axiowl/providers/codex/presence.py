@@ -13,6 +13,7 @@ from axiowl.providers.codex.rollout import Kind
 from axiowl.providers.codex.threads import Thread
 from axiowl.providers.edge import CLOSED, Home, Presence, Problem, Session
 from axiowl.providers.plumbing import holder, jsonl
+from axiowl.providers.plumbing.fields import text_at
 
 _UNSTORED = "Codex has not stored this thread yet, and takes no mail for it; type a first prompt"
 
@@ -119,10 +120,7 @@ def _condition(home: Home, thread: Thread, loaded_at: float) -> Condition:
 def _unstored(home: Home, thread_id: str) -> tuple[Session, Presence]:
     """Before its first prompt, a thread is known only to the server that has it loaded."""
     condition, facts = _ask_daemon(home, thread_id) or (Condition.INACTIVE, {})
-    originator, cwd, path = (
-        value if isinstance(value := facts.get(key), str) else None
-        for key in ("originator", "cwd", "path")
-    )
+    originator, cwd, path = (text_at(facts, key) or None for key in ("originator", "cwd", "path"))
     session = Session(
         threads.provider_of(originator),
         thread_id,

@@ -11,6 +11,7 @@ from contextlib import suppress
 
 from axiowl.model import Json
 from axiowl.providers.codex import mentions, owners, rollout, threads
+from axiowl.providers.codex.home import database
 from axiowl.providers.codex.rollout import Kind
 from axiowl.providers.edge import Letter, Report, Seen, Target
 from axiowl.providers.plumbing import jsonl
@@ -90,12 +91,14 @@ def _unread(target: Target, letter: Letter, mark: Json, *, is_loaded: bool) -> I
             yield _UNLOADED
         else:
             yield PAUSED if path and rollout.is_paused(path) else QUEUED
-    elif mark.get("queued") and path and _is_lost(path, letter, mark, is_loaded=is_loaded):
+    elif mark.get("queued") and path and _is_lost(target, path, letter, mark, is_loaded=is_loaded):
         yield _DROPPED
 
 
-def _is_lost(path: str, letter: Letter, mark: Json, *, is_loaded: bool) -> bool:
+def _is_lost(target: Target, path: str, letter: Letter, mark: Json, *, is_loaded: bool) -> bool:
     """Whether a message that has left the queue can no longer arrive."""
+    if database(target.home, "queue") is None:
+        return False  # it is kept in a way not known here, and the message may still be in it
     last = rollout.last_turn_event(path)
     if is_loaded and (last is None or last.kind is Kind.STARTED):
         mark.pop("missed_at", None)  # a turn may compact its history before it records its input

@@ -1,13 +1,13 @@
 """Reading a rollout, which is Codex's transcript of one thread."""
 
 from collections.abc import Iterable, Iterator
-from datetime import datetime
 from enum import Enum, auto
 from pathlib import Path
 from typing import NamedTuple
 
 from axiowl.model import Json
 from axiowl.providers.plumbing import jsonl
+from axiowl.providers.plumbing.fields import text_at, time_at
 
 TAIL_BYTES = 4 << 20  # how far back a look at the present state reads
 _TURN_NEEDLES = (b'"task_started"', b'"task_complete"', b'"turn_aborted"')
@@ -31,32 +31,20 @@ class Event(NamedTuple):
     cause: str = ""  # what started the turn, or why it failed
 
 
-def epoch(stamp: object) -> float:
-    try:
-        return datetime.fromisoformat(str(stamp)).timestamp()
-    except (ValueError, OverflowError):
-        return 0.0
-
-
-def _string(holder: object, key: str) -> str:
-    value = holder.get(key) if isinstance(holder, dict) else None
-    return value if isinstance(value, str) else ""
-
-
 def _event(row: Json) -> Event | None:
     payload = row.get("payload")
-    if row.get("type") != "event_msg" or not (turn := _string(payload, "turn_id")):
+    if row.get("type") != "event_msg" or not (turn := text_at(payload, "turn_id")):
         return None
-    at, last_words = epoch(row.get("timestamp")), _string(payload, "last_agent_message")
+    at, last_words = time_at(row, "timestamp"), text_at(payload, "last_agent_message")
     match payload:
         case {"type": "task_started", **rest}:
-            trigger = _string(rest.get("turn_attribution"), "turn_trigger")
+            trigger = text_at(rest, "turn_attribution", "turn_trigger")
             return Event(Kind.STARTED, turn, at, cause=trigger)
         case {"type": "item_completed", "item": {"type": "UserMessage", "content": [*parts]} as it}:
-            text = "".join(_string(part, "text") for part in parts)
-            return Event(Kind.INPUT, turn, at, text, _string(it, "client_id"))
+            text = "".join(text_at(part, "text") for part in parts)
+            return Event(Kind.INPUT, turn, at, text, text_at(it, "client_id"))
         case {"type": "task_complete", "error": error} if error:
-            cause = _string(error, "message")[:200] or "an error"
+            cause = text_at(error, "message")[:200] or "an error"
             return Event(Kind.FAILED, turn, at, last_words, cause=cause)
         case {"type": "task_complete"}:
             return Event(Kind.COMPLETED, turn, at, last_words)

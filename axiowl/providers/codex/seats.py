@@ -13,15 +13,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from axiowl import paths
 from axiowl.providers.codex import owners
 from axiowl.providers.codex.home import database
 from axiowl.providers.edge import Home
-from axiowl.providers.plumbing import foreign_db
+from axiowl.providers.plumbing import foreign_db, hook_notes
 
 _LOG_LAG = 30.0  # generous; after this the log has no more to say about an opening
 _LINGERING = 60.0  # how long Codex keeps a thread loaded after its terminal has left it
-_NOTES_LAST = 30 * 86400.0
+_NOTES = "codex-seats"
 
 _OPENING = re.compile(
     r'app_server\.request\{[^}]*? rpc\.method="thread/(?P<how>start|resume|fork)" '
@@ -50,9 +49,8 @@ class Seat(NamedTuple):
 
 def seat_of(home: Home, thread_id: str, loaded_at: float) -> Seat | None:
     """Noted once it is certain, because a long thread pushes its first rows out of the log."""
-    note = paths.run_file("codex-seats") / thread_id
     with suppress(OSError, ValueError, TypeError):
-        noted_for, fields = json.loads(note.read_bytes())
+        noted_for, fields = json.loads((hook_notes.folder(_NOTES) / thread_id).read_bytes())
         if noted_for == loaded_at:
             return Seat(*fields) if fields else None
     log = database(home, "logs")
@@ -62,16 +60,8 @@ def seat_of(home: Home, thread_id: str, loaded_at: float) -> Seat | None:
         return None
     if time.time() - loaded_at > _LOG_LAG or (seat and (seat.is_first or seat.replaces)):
         with suppress(OSError):
-            note.parent.mkdir(exist_ok=True)
-            _forget_old(note.parent)
-            note.write_text(json.dumps([loaded_at, seat]))
+            hook_notes.leave(_NOTES, thread_id, json.dumps([loaded_at, seat]))
     return seat
-
-
-def _forget_old(notes: Path) -> None:
-    for note in notes.iterdir():
-        if time.time() - note.stat().st_mtime > _NOTES_LAST:
-            note.unlink()
 
 
 def _read(log: Path, thread_id: str, loaded_at: float) -> Seat | None:

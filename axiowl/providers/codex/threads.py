@@ -6,10 +6,10 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from axiowl.providers.codex import rollout
 from axiowl.providers.codex.home import config, database
 from axiowl.providers.edge import Home, Problem, Session
 from axiowl.providers.plumbing import foreign_db, jsonl
+from axiowl.providers.plumbing.fields import time_at
 
 CLIENT_NAME = "axiowl"
 _TERMINAL_CLIENTS = (None, "codex-tui", "codex_exec", "codex_cli_rs", CLIENT_NAME)
@@ -118,7 +118,7 @@ def _renamed_since(home: Home, since: float) -> set[str]:
     """Naming a thread leaves its own time alone, but adds a line to this index."""
     renamed = set()
     for row in jsonl.rows_backwards(home.path / "session_index.jsonl"):
-        if 0 < rollout.epoch(row.get("updated_at")) < since:
+        if 0 < time_at(row, "updated_at") < since:
             break
         renamed.add(str(row.get("id")))
     return renamed

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from axiowl.errors import AxiOwlError
 from axiowl.model import Waiting
-from axiowl.providers.codex import mentions, replies
+from axiowl.providers.codex import mentions
 from axiowl.providers.codex.proof import PAUSED, QUEUED
 from axiowl.providers.codex.server import NoAnswer, Refusal, Server
 from axiowl.providers.edge import NotNow, Report, Seen
@@ -49,6 +49,8 @@ def add(server: Server, inlet: Inlet, message_id: str, text: str) -> list[Report
     except Refusal as refusal:
         is_certain = refusal.code != _INTERNAL_ERROR or _NO_SUCH_THREAD in refusal.cause
         return [Report(Seen.REFUSED if is_certain else Seen.CUT_OFF, refusal.cause)]
+    from axiowl.providers.codex import replies  # only now: the write need not wait for pydantic
+
     added = replies.read(replies.Added, answer)
     if not added or added.queued_submission.client_user_message_id != message_id:
         return [Report(Seen.UNVERIFIED, "Codex's answer has a form that is not known")]
@@ -62,6 +64,8 @@ def add(server: Server, inlet: Inlet, message_id: str, text: str) -> list[Report
 
 
 def _skills(server: Server, workspace: str | None) -> set[str] | None:
+    from axiowl.providers.codex import replies
+
     with suppress(AxiOwlError):
         answer = server.call("skills/list", cwds=[workspace] if workspace else [])
         if found := replies.read(replies.Skills, answer):
@@ -70,6 +74,8 @@ def _skills(server: Server, workspace: str | None) -> set[str] | None:
 
 
 def delete(server: Server, thread_id: str, item: str) -> bool:
+    from axiowl.providers.codex import replies
+
     answer = server.call("thread/queue/delete", threadId=thread_id, queuedSubmissionId=item)
     found = replies.read(replies.Deleted, answer)
     return found is not None and found.deleted

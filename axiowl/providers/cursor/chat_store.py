@@ -10,6 +10,7 @@ from typing import NamedTuple
 from axiowl.model import Json
 from axiowl.providers.cursor import places
 from axiowl.providers.plumbing import wal_db
+from axiowl.providers.plumbing.fields import text_at, time_at
 from axiowl.providers.plumbing.hook import is_session_id
 
 
@@ -82,14 +83,14 @@ def _read(store: Path) -> Chat:
     inner = _object(bytes.fromhex(row[0] or "")) if row else {}
     beside = store.with_name("meta.json")
     outer = _object(beside.read_bytes()) if beside.exists() else {}
-    name, cwd = inner.get("name"), outer.get("cwd")
+    name = text_at(inner, "name")
     return Chat(
         store.parent.name,
         store,
-        title=name if isinstance(name, str) and name != "New Agent" else None,
-        workspace=cwd if isinstance(cwd, str) else None,
-        created_at=seconds(outer.get("createdAtMs") or inner.get("createdAt")),
-        active_at=seconds(outer.get("updatedAtMs")),
+        title=None if name in ("", "New Agent") else name,
+        workspace=text_at(outer, "cwd") or None,
+        created_at=time_at(outer, "createdAtMs") or time_at(inner, "createdAt") or None,
+        active_at=time_at(outer, "updatedAtMs") or None,
         is_subagent=bool(outer.get("isSubagent") or inner.get("subagentInfo")),
         history_tip=inner.get("latestRootBlobId"),
     )
@@ -99,7 +100,3 @@ def _object(data: bytes) -> Json:
     if not isinstance(found := json.loads(data), dict):
         raise ValueError("its metadata is not a JSON object")
     return found
-
-
-def seconds(milliseconds: object) -> float | None:
-    return milliseconds / 1000 if isinstance(milliseconds, int | float) else None

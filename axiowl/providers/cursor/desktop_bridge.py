@@ -91,7 +91,7 @@ def _send(bridge: Descriptor, chat_id: str, letter: Letter) -> Report:
     try:
         stream = sockets.connect(bridge.address, _SECONDS)
     except OSError as error:
-        return Report(Seen.REFUSED, f"the Desktop Bridge closed before the write: {error}")
+        raise NotNow(f"the Desktop Bridge closed before the write: {error}") from None
     try:
         with closing(stream):
             status, reply = _post(stream, bridge, body)

@@ -1,14 +1,12 @@
 """The editor's `state.vscdb`. It grows to gigabytes, so it is only ever read by key."""
 
-import json
 import sqlite3
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from axiowl.model import Json
-from axiowl.providers.cursor.chat_store import seconds
-from axiowl.providers.plumbing.fields import items_at, text_at
+from axiowl.providers.plumbing.fields import items_at, object_in, text_at, time_at
 from axiowl.providers.plumbing.history import Kind, Step
 
 _USER, _ASSISTANT = 1, 2
@@ -32,18 +30,9 @@ def path_in(editor_dir: Path) -> Path:
     return editor_dir / "globalStorage" / "state.vscdb"
 
 
-def _parsed(value: object) -> Json:
-    """Values can be NULL, and one damaged value must not hide the rest."""
-    try:
-        found = json.loads(value) if isinstance(value, str | bytes) else None
-    except (ValueError, RecursionError):
-        return {}
-    return found if isinstance(found, dict) else {}
-
-
 def _value(db: sqlite3.Connection, key: str, table: str = "cursorDiskKV") -> Json:
     row = db.execute(f"SELECT value FROM {table} WHERE key = ?", (key,)).fetchone()
-    return _parsed(row[0]) if row else {}
+    return object_in(row[0]) if row else {}
 
 
 def _header_rows(db: sqlite3.Connection, where: str, *values: object) -> Iterator[Json]:
@@ -51,7 +40,7 @@ def _header_rows(db: sqlite3.Connection, where: str, *values: object) -> Iterato
     if db.execute("SELECT 1 FROM sqlite_master WHERE name = 'composerHeaders'").fetchone():
         columns = "composerId, lastUpdatedAt, createdAt, isArchived, isSubagent, value"
         for row in db.execute(f"SELECT {columns} FROM composerHeaders WHERE {where}", values):
-            yield _parsed(row["value"]) | {k: v for k, v in dict(row).items() if v is not None}
+            yield object_in(row["value"]) | {k: v for k, v in dict(row).items() if v is not None}
         return
     listed = _value(db, "composer.composerHeaders", "ItemTable").get("allComposers")
     if not isinstance(listed, list):
@@ -70,7 +59,7 @@ def _header(db: sqlite3.Connection, row: Json) -> Header:
 
 
 def _active_at(row: Json) -> float | None:
-    return seconds(row.get("lastUpdatedAt") or row.get("createdAt"))
+    return time_at(row, "lastUpdatedAt") or time_at(row, "createdAt") or None
 
 
 def headers(db: sqlite3.Connection, active_since: float = 0) -> Iterator[Header]:

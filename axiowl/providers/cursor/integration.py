@@ -8,13 +8,12 @@ from axiowl.providers.integration import (
     AddItem,
     Change,
     Finding,
-    Integration,
     SetKey,
     Severity,
     Site,
 )
 from axiowl.providers.plumbing.hook_command import TIMEOUT_SECONDS, failures, hook_command
-from axiowl.system import programs
+from axiowl.providers.plumbing.integrating import ProgramIntegration, mcp_entry
 
 # One event name that Cursor does not know silently disables every hook in the file.
 _HOOKS: tuple[tuple[str, dict[str, object], str], ...] = (
@@ -24,17 +23,14 @@ _HOOKS: tuple[tuple[str, dict[str, object], str], ...] = (
 )
 
 
-class CursorIntegration(Integration):
+class CursorIntegration(ProgramIntegration):
     title = "Cursor"
     tested_version = "2026.09.10"  # of `cursor-agent`, as its stand-in imitates it
     stand_in_only = (places.EDITOR, places.CLI)
+    program = places.PROGRAM
 
-    def present(self, env: Mapping[str, str]) -> bool:
-        return places.editor_dir(env).is_dir() or _has_cli(env)
-
-    def version_command(self, env: Mapping[str, str]) -> Sequence[str] | None:
-        program = programs.find(places.PROGRAM, env)
-        return [program, "--version"] if program else None
+    def has_been_used(self, env: Mapping[str, str]) -> bool:
+        return places.editor_dir(env).is_dir() or _has_cli_chats(env)
 
     def changes(self, site: Site) -> Sequence[Change]:
         return [*_server(site), *_hooks(site), *_approvals(site)]
@@ -47,23 +43,20 @@ class CursorIntegration(Integration):
             what = "no Desktop Bridge is running, so an editor chat takes mail when a turn ends"
             fix = 'If Settings > Beta has "Allow CLI to access desktop agents", turn it on.'
             found.append(Finding(Severity.NOTE, what, fix))
-        if _has_cli(site.env):
+        if _has_cli_chats(site.env) or self.version_command(site.env):
             what = "a resumed CLI chat can reply only where AxiOwl's server is approved"
             fix = "Run `cursor-agent mcp enable axiowl` once in each such workspace."
             found.append(Finding(Severity.NOTE, what, fix))
         return found
 
 
-def _has_cli(env: Mapping[str, str]) -> bool:
-    used = any((config / "chats").is_dir() for config in places.cli_config_dirs(env))
-    return used or bool(programs.find(places.PROGRAM, env))
+def _has_cli_chats(env: Mapping[str, str]) -> bool:
+    return any((config / "chats").is_dir() for config in places.cli_config_dirs(env))
 
 
 def _server(site: Site) -> list[Change]:
     # The CLI scrubs its servers' environment, and ours must find the chats to know its caller.
-    env = {name: site.env[name] for name in places.VARIABLES if site.env.get(name)}
-    command, *args = site.mcp_command
-    entry = {"command": command, "args": args, "env": {"AXIOWL_HOME": str(site.state_root), **env}}
+    entry = mcp_entry(site, places.VARIABLES)
     file = places.shared_dir(site.env) / "mcp.json"
     return [SetKey(file, ("mcpServers", "axiowl"), entry, "gives chats AxiOwl's tools")]
 

@@ -6,7 +6,6 @@ it, with the chat's id. Hooks import this, so it stays on the standard library.
 
 import json
 import os
-import time
 from collections.abc import Mapping
 from contextlib import suppress
 
@@ -42,13 +41,8 @@ def forget_calls(chat_id: str) -> None:
 
 def claim_call(tool: str, arguments: Mapping[str, object]) -> str | None:
     """The chat that announced this very call, once. None if no chat did, or several did."""
-    wanted, announced = _digest(tool, dict(arguments)), []
-    for note in hook_notes.folder(_CALLS).glob("*.*.*"):
-        with suppress(FileNotFoundError):
-            if time.time() - note.stat().st_mtime > _CALL_SECONDS:
-                note.unlink()
-            elif note.name.startswith(wanted):
-                announced.append(note)
+    hook_notes.forget_older(_CALLS, _CALL_SECONDS)
+    announced = list(hook_notes.folder(_CALLS).glob(f"{_digest(tool, dict(arguments))}.*.*"))
     chats = {note.name.split(".")[1] for note in announced}
     if len(chats) != 1:
         return None

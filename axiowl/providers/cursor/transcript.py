@@ -10,7 +10,7 @@ from pathlib import Path
 from axiowl.model import Json
 from axiowl.providers.cursor import places
 from axiowl.providers.edge import Target
-from axiowl.providers.plumbing.fields import items_at, text_at
+from axiowl.providers.plumbing.fields import words_at
 from axiowl.providers.plumbing.history import Kind, Step
 
 
@@ -37,14 +37,9 @@ def steps(rows: Iterable[Json]) -> Iterator[Step]:
                 Step(Kind.FAILURE, f"the turn ended: {row['status']}") if failed else Step(Kind.END)
             )
         elif role == "user":
-            yield Step(Kind.INPUT, _text(row))
+            yield Step(Kind.INPUT, words_at(row, "message", "content"))
         elif role == "assistant":
             if prompt_follows:
                 yield Step(Kind.END)  # in place of the line that the prompt overwrote
-            yield Step(Kind.WORDS, _text(row))
+            yield Step(Kind.WORDS, words_at(row, "message", "content"))
         prompt_follows = role == "user"
-
-
-def _text(row: Json) -> str:
-    parts = (text_at(part, "text") for part in items_at(row, "message", "content"))
-    return "\n".join(filter(None, parts)) or text_at(row, "message", "content")

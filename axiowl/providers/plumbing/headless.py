@@ -27,7 +27,9 @@ class Output(NamedTuple):
 def require_closed(now: Presence) -> None:
     """A last look before resuming: a second process in an open session would fork it."""
     if now.waiting or now.condition not in (Condition.CLOSED, Condition.UNKNOWN):
-        raise NotNow(now.detail, now.waiting or Waiting.SESSION_NOT_READY)
+        raise NotNow(
+            now.detail or "it has just been opened", now.waiting or Waiting.SESSION_NOT_READY
+        )
 
 
 def _read(run: Run, output: Output, mark: Json) -> None:

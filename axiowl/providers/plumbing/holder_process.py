@@ -84,13 +84,14 @@ class Holder:
                 stdin.flush()
 
     def _attend(self, program: "subprocess.Popen[bytes]") -> int:
-        files = self._files
+        files, is_open = self._files, True
         while program.poll() is None:
             if files.stop.exists() or not files.order.exists() or self._deserted():
                 return _end(program)
             with suppress(FileNotFoundError):  # the state root is being deleted
                 closing = files.close.exists()  # asked first, so that no piece is left behind
-                if self._pass_input() or closing or self._turn_is_over():
+                if is_open and (self._pass_input() or closing or self._turn_is_over()):
+                    is_open = False
                     self._input.put(None)
             self._bell.wait(_POLL_SECONDS)
         return program.returncode

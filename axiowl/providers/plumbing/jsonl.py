@@ -7,6 +7,7 @@ from pathlib import Path
 
 from axiowl.model import Json
 
+LONGEST_LINE = 64 << 20  # a longer one is damage, such as the zeros that a crash can leave
 _BLOCK = 64 * 1024
 
 
@@ -43,8 +44,8 @@ def new_rows(path: str | Path, mark: Json, *needles: bytes, key: str = "offset")
         mark[key] = 0
     with Path(path).open("rb") as file:
         file.seek(mark.get(key, 0))
-        for line in file:
-            if not line.endswith(b"\n"):
+        while line := file.readline(LONGEST_LINE):
+            if not line.endswith(b"\n") and len(line) < LONGEST_LINE:
                 return
             mark[key] = mark.get(key, 0) + len(line)
             yield from _rows(line, needles)

@@ -7,9 +7,10 @@ An ordinary read-only connection creates `-wal` and `-shm` files, and takes the 
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
+from axiowl.providers.plumbing.foreign_db import read_only
 from axiowl.providers.plumbing.jsonl import changed_at
 
 _WAL_VERSIONS = b"\x02\x02"
@@ -39,7 +40,7 @@ def unseen(path: Path) -> Iterator[sqlite3.Connection]:
         manner = "&readonly_shm=1" if Path(f"{path}-shm").exists() else ""
     else:
         manner = "&immutable=1" if is_wal(path) else ""  # with no log, the file holds it all
-    uri = f"{path.absolute().as_uri()}?mode=ro{manner}"
-    with closing(sqlite3.connect(uri, timeout=1.0, uri=True)) as db:
-        db.row_factory = sqlite3.Row
+    with read_only(path, manner) as db:
+        # By default one damaged value fails the whole query, with an error that quotes it.
+        db.text_factory = lambda value: value.decode(errors="replace")
         yield db

@@ -8,9 +8,10 @@ from contextlib import closing
 
 import pytest
 
+from axiowl.model import Condition
 from axiowl.providers.antigravity.app import AppEdge
 from axiowl.providers.antigravity.cli import CliEdge
-from axiowl.providers.edge import Caller, Problem
+from axiowl.providers.edge import Caller, Problem, Target
 
 COLUMNS = "conversation_id, title, workspace_uris, parent_conversation_id"
 
@@ -95,3 +96,11 @@ def test_a_call_belongs_to_the_product_that_its_path_names_and_to_the_root(data)
     assert CliEdge().identify(call) == "root"
     assert AppEdge().identify(call) is None
     assert CliEdge().identify(call._replace(meta={}, arguments=meta)) is None
+
+
+def test_a_conversation_is_closed_only_if_something_would_show_it_open(data):
+    put(data, "conversations/one.db")
+    target = Target("antigravity_cli", "one", CliEdge().home())
+    assert CliEdge().look(target).condition is Condition.UNKNOWN
+    put(data, "presence/one.lock")
+    assert CliEdge().look(target).condition is Condition.CLOSED

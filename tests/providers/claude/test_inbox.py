@@ -2,6 +2,7 @@
 
 import re
 import stat
+import time
 from pathlib import Path
 
 import pytest
@@ -10,7 +11,7 @@ from axiowl.model import Waiting
 from axiowl.providers.claude import pacing, reply_sockets
 from axiowl.providers.claude.edge import ClaudeEdge
 from axiowl.providers.edge import NotNow, Seen
-from tests.providers.claude.stand_in import Heard, answer, letter, notice, queued
+from tests.providers.claude.stand_in import Heard, answer, letter, notice, queued, stamp
 
 pytestmark = pytest.mark.posix
 
@@ -135,6 +136,13 @@ def test_a_new_worker_learns_the_burst_from_the_transcript(claude, write):
     now = pacing.clock()
     assert "burst" in pacing.Pace(claude.transcript, now).reason_to_wait(None, now - 30, idle=True)
     assert not pacing.Pace(None, now).reason_to_wait(None, now - 30, idle=True)
+
+
+def test_messages_from_before_the_machine_slept_are_no_burst(claude, write):
+    frame, _ = write()
+    claude.append(*[queued(frame) | {"timestamp": stamp(time.time() - 600)}] * 40)
+    lagging = pacing.clock() - 3600  # a monotonic clock stands still during sleep
+    assert not pacing.Pace(claude.transcript, lagging).reason_to_wait(None, lagging, idle=True)
 
 
 def test_mail_waits_while_a_busy_sessions_queue_is_full(edge, claude, write, clock):

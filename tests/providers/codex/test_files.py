@@ -82,6 +82,13 @@ def test_the_newest_database_is_read_wherever_the_settings_put_it(folder, sandbo
     assert "no such column" in problem.cause
 
 
+def test_other_numbered_files_are_not_taken_for_a_database(folder):
+    for name in ("2026", "7.sqlite", "state_8", "state_9.sqlite-wal"):
+        (folder / name).touch()
+    assert list(EDGE.stored(EDGE.home(), 0)) == []
+    assert look(THREAD).condition is Condition.CLOSED
+
+
 def test_a_new_thread_counts_as_bypassed_when_that_is_the_users_default(folder):
     assert threads.bypassed_by_default(EDGE.home()) is None
     (folder / "config.toml").write_text('sandbox_mode = "danger-full-access"')
@@ -117,9 +124,16 @@ def test_the_end_of_another_turn_is_not_ours(folder):
 
 def test_mail_is_called_lost_only_if_codex_had_it_and_no_row_cites_it(folder, monkeypatch):
     monkeypatch.setattr(proof, "IN_TRANSIT_SECONDS", 0)
+    with closing(sqlite3.connect(folder / "queue_1.sqlite")) as db:
+        db.execute("CREATE TABLE queued_items (id, thread_id, payload_json)")
     assert observe(folder, event("task_complete"), queued=True) == [Seen.REFUSED]
     assert observe(folder, event("task_complete")) == []
     assert observe(folder, {"type": "new_format", "id": LETTER.message_id}, queued=True) == []
+
+
+def test_mail_is_not_called_lost_when_the_queue_is_nowhere_to_be_seen(folder, monkeypatch):
+    monkeypatch.setattr(proof, "IN_TRANSIT_SECONDS", 0)
+    assert observe(folder, event("task_complete"), queued=True) == []
 
 
 _WORDS = st.sampled_from(

@@ -157,3 +157,13 @@ def test_a_store_that_cannot_show_its_holder_is_not_called_closed(sandbox):
     store_chat(sandbox.home / ".cursor", "one", journal="DELETE")
     presence = CliEdge().look(Target("cursor_cli", "one", CliEdge().home()))
     assert presence.condition is Condition.UNKNOWN
+
+
+@pytest.mark.parametrize(
+    "value", [b'{"name": "caf\xe9"}', b'{"createdAt": 1%s}' % (b"0" * 400)], ids=["bytes", "date"]
+)
+def test_one_damaged_chat_hides_no_other(value):
+    with editor_database(KEY_VALUES + HEADERS) as db:
+        insert = "INSERT INTO composerHeaders VALUES (?, NULL, NULL, 0, 0, CAST(? AS TEXT), 0)"
+        db.executemany(insert, [("damaged", value), ("sound", json.dumps(NAMED))])
+    assert {found[1] for found in stored(EditorEdge())} == {"damaged", "sound"}

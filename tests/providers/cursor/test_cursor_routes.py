@@ -1,9 +1,12 @@
 """The Desktop Bridge and resumed turns when things go wrong, on Cursor's stand-ins."""
 
+from pathlib import Path
+
 import pytest
 
 from axiowl.errors import AxiOwlError
 from axiowl.model import Condition, Waiting
+from axiowl.providers.cursor import bridge_files
 from axiowl.providers.cursor.cli import CliEdge
 from axiowl.providers.cursor.editor import EditorEdge
 from axiowl.providers.edge import CLOSED, Letter, NotNow, Seen, Target
@@ -45,6 +48,16 @@ def test_a_request_over_the_bridges_limit_is_refused_unwritten(sandbox, model):
         (report,) = route.write(LETTER._replace(text='"' * 140_000))
     assert report.seen is Seen.REFUSED
     assert "262144" in report.detail
+
+
+def test_a_bridge_that_closed_just_before_the_write_keeps_the_mail_waiting(sandbox, model):
+    harness, edge = CursorWithBridge(sandbox, model).start(install=False), EditorEdge()
+    target = target_of(edge, harness, harness.open())
+    with edge.route(target, edge.look(target)) as route:
+        (bridge,) = bridge_files.running(target.home.env)
+        Path(bridge.address).unlink()
+        with pytest.raises(NotNow):
+            route.write(LETTER)
 
 
 def test_a_chat_that_the_bridge_does_not_offer_takes_its_mail_by_the_hook(sandbox, model):
