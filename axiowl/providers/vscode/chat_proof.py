@@ -28,7 +28,7 @@ def follow(path: Path, text: str, mark: Json) -> list[Report]:
         # The write was cut off before the bridge told the place, so it has to be counted.
         mark.update(file=None, entered=False, place=None)
         _read_on(path, text, mark)
-    return [Report(Seen.IN_TRANSCRIPT), *_ending(mark)] if mark.get("entered") else []
+    return [Report(Seen.IN_TRANSCRIPT), *ending(mark)] if mark.get("entered") else []
 
 
 def _read_on(path: Path, text: str, mark: Json) -> None:
@@ -72,11 +72,16 @@ def _find_letter(row: Json, text: str, mark: Json) -> None:
         mark["count"] = first + len(requests)
     for position, request in enumerate(requests):
         if dig(request, "message", "text") == text:
-            mark.update(entered=True, words="")
             if isinstance(first, int):
                 mark["place"] = first + position
-            for field in ("response", "result", "modelState"):
-                _note(field, request.get(field), mark)
+            note_request(request, mark)
+
+
+def note_request(request: Json, mark: Json) -> None:
+    """Take in the letter's own request, as a whole."""
+    mark.update(entered=True, words="")
+    for field in ("response", "result", "modelState"):
+        _note(field, request.get(field), mark)
 
 
 def _note(field: str, value: Any, mark: Json) -> None:
@@ -90,7 +95,7 @@ def _note(field: str, value: Any, mark: Json) -> None:
             mark["words"] = words[-_LAST_WORDS:]
 
 
-def _ending(mark: Json) -> list[Report]:
+def ending(mark: Json) -> list[Report]:
     state, words = mark.get("state"), mark.get("words", "")
     if state == TurnState.CANCELLED:
         return [Report(Seen.TURN_FAILED, "the turn was cancelled", words)]

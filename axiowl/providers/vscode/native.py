@@ -1,7 +1,9 @@
 """VS Code's own chats, reached through the bridge extension."""
 
+import os
+import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
 from axiowl.errors import AxiOwlError
@@ -27,6 +29,8 @@ from axiowl.providers.vscode.windows import Window
 
 PROVIDER = "vscode_native"
 
+_SAVE_SECONDS = 3.0  # a chat that is not on show is saved as soon as its turn ends
+_PATIENCE = 15.0  # mail is looked at again, but a command has only the one try
 _OWN_QUEUE = "the user has prompts queued in it, about which a message would raise a dialog"
 _UNFINISHED = {TurnState.RUNNING: Condition.BUSY, TurnState.NEEDS_INPUT: Condition.BLOCKED}
 
@@ -55,9 +59,12 @@ class NativeEdge(Edge):
         opened = windows.open_windows()
         for folder in dict.fromkeys(window.chats for window in opened):
             holders = [window for window in opened if window.chats == folder]
+            archived: set[str] = set()
+            with suppress(ValueError):  # `stored` reports it
+                archived = chat_store.archived(folder)
             try:
                 for session_id, entry in chat_store.chat_files(folder).items():
-                    if _is_used(Path(entry)):
+                    if session_id not in archived and _is_used(Path(entry)):
                         yield Session(
                             PROVIDER,
                             session_id,
@@ -78,11 +85,20 @@ class NativeEdge(Edge):
         holders, file = _holders(target.session_id)
         if not file or len(holders) > 1:
             raise NotNow(self.look(target).detail)
-        return window_calls.route(presence, target.session_id, chat_proof.mark(file))
+        mark = chat_proof.mark(file) | {"bridge": presence.handle, "written_at": time.time()}
+        return window_calls.route(presence, target.session_id, mark)
 
     def observe(self, target: Target, letter: Letter, mark: Json) -> Sequence[Report]:
         file = _stored_file(mark.get("file") or target.transcript, target.session_id)
-        return chat_proof.follow(file, letter.text, mark) if file else ()
+        reports = chat_proof.follow(file, letter.text, mark) if file else []
+        overdue = mark.get("may_go_unsaved") and time.time() > mark["written_at"] + _SAVE_SECONDS
+        if overdue and not chat_proof.ending(mark):
+            from axiowl.providers.vscode import window_calls
+
+            if request := window_calls.ending(mark["bridge"], target.session_id, letter.message_id):
+                chat_proof.note_request(request, mark)
+                return [*reports, *chat_proof.ending(mark)]
+        return reports
 
     def prompted_since(self, target: Target, since: float) -> bool:
         file = _stored_file(target.transcript, target.session_id)
@@ -96,7 +112,7 @@ class NativeEdge(Edge):
     def create(self, home: Home, name: str, workspace: Path) -> Session:
         from axiowl.providers.vscode import window_calls
 
-        candidates = windows.showing(windows.open_windows(), workspace)
+        candidates = windows.showing(windows.open_windows(_PATIENCE), workspace)
         if len(candidates) != 1:
             raise AxiOwlError(
                 f"{workspace} is open in {len(candidates)} VS Code windows that AxiOwl can reach",
@@ -108,7 +124,7 @@ class NativeEdge(Edge):
     def rename(self, target: Target, name: str) -> None:
         from axiowl.providers.vscode import window_calls
 
-        holders, _ = _holders(target.session_id)
+        holders, _ = _holders(target.session_id, _PATIENCE)
         if reason := windows.out_of_reach(holders):
             raise AxiOwlError(f"VS Code cannot rename the chat: {reason.detail}")
         window_calls.rename(holders[0], target.session_id, name)
@@ -121,6 +137,18 @@ def _stored_in(folder: Path, since: float, window: Window | None) -> Iterator[Se
         yield Problem(str(folder), str(error))
         return
     workspace = next(iter(window.folders), None) if window else None
+    if not files:
+        return
+    with suppress(OSError):
+        if changed_at(chat_store.state_database(folder).stat()) >= since:
+            since = 0  # any of them may have been archived, or brought back
+    if since and all(_unchanged(entry, since) for entry in files.values()):
+        return
+    archived: set[str] = set()
+    try:
+        archived = chat_store.archived(folder)
+    except ValueError as error:
+        yield Problem(str(chat_store.state_database(folder)), str(error))
     for session_id, entry in files.items():
         try:
             found = entry.stat()
@@ -139,7 +167,15 @@ def _stored_in(folder: Path, since: float, window: Window | None) -> Iterator[Se
             workspace,
             transcript=entry.path,
             active_at=found.st_mtime,
+            retired=session_id in archived,
         )
+
+
+def _unchanged(entry: os.DirEntry[str], since: float) -> bool:
+    try:
+        return changed_at(entry.stat()) < since
+    except OSError:
+        return False
 
 
 def _is_used(file: Path) -> bool:
@@ -150,9 +186,10 @@ def _is_used(file: Path) -> bool:
         return False  # `stored` reports it
 
 
-def _holders(session_id: str) -> tuple[list[Window], Path | None]:
+def _holders(session_id: str, patience: float = 0) -> tuple[list[Window], Path | None]:
     """The windows that store this chat, and its file. Any other would open a new chat."""
-    files = [(w, chat_store.chat_file(w.chats, session_id)) for w in windows.open_windows()]
+    opened = windows.open_windows(patience)
+    files = [(w, chat_store.chat_file(w.chats, session_id)) for w in opened]
     return [w for w, file in files if file], next((file for _, file in files if file), None)
 
 
@@ -163,8 +200,8 @@ def _presence(holders: Sequence[Window], session_id: str, file: Path) -> Presenc
     window, stored = holders[0], Condition.OPEN
     # A turn that was saved unfinished before this window opened died with its own window.
     state = chat_log.last_turn_state(file)
-    if state is not None and state in _UNFINISHED and file.stat().st_mtime > window.opened_at:
-        stored = _UNFINISHED[state]
+    if state is not None and window.saving and file.stat().st_mtime > window.opened_at:
+        stored = _UNFINISHED.get(state, stored)
     hold = _OWN_QUEUE if chat_log.has_queued_prompts(file) else ""
     return window.presence(session_id, stored, chat_log.permission_level(file), hold)
 

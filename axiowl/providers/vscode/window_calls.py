@@ -21,11 +21,23 @@ class _Created(BaseModel, strict=True):
     session: str
 
 
+class _Ending(BaseModel, strict=True):
+    request: Json | None = None
+
+
 def route(presence: Presence, session_id: str, mark: Json) -> AbstractContextManager[Route]:
     """`bypassed` is what the permission gate was told; the bridge declines if it finds worse."""
     return client.route(
         presence.handle, session_id, "vscode_bridge", mark, _SECONDS, bypassed=presence.bypassed
     )
+
+
+def ending(address: str, session_id: str, message_id: str) -> Json | None:
+    """The letter's request, if the bridge has seen its turn end."""
+    try:
+        return client.call(address, "ending", _Ending, 2, session=session_id, id=message_id).request
+    except AxiOwlError:
+        return None  # a window that closes saves its chats
 
 
 def create(window: Window, name: str) -> Path:

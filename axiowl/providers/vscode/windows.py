@@ -8,6 +8,7 @@ from axiowl.model import Condition, Waiting
 from axiowl.providers.edge import Presence
 from axiowl.providers.plumbing.bridge import roster
 from axiowl.providers.plumbing.fields import dig, items_at, text_at
+from axiowl.providers.plumbing.patience import wait_for
 
 KIND = "vscode"
 BYPASSING_LEVELS = ("autoApprove", "autopilot")
@@ -30,6 +31,7 @@ class Window(NamedTuple):
     folders: tuple[str, ...]
     opened_at: float
     approves_all: bool  # the setting that bypasses approvals in every chat
+    saving: bool  # False while its files may stay as they are for hours
     facts: object
 
     def presence(
@@ -57,7 +59,10 @@ _IN_A_TURN = {
 }
 
 
-def open_windows() -> list[Window]:
+def open_windows(patience: float = 0) -> list[Window]:
+    """Those that answer. One that is slow to is waited for up to `patience` seconds."""
+    if patience:
+        wait_for(lambda: all(dig(b.facts, "chats") for b in roster.running(KIND)), patience)
     return [
         Window(
             bridge.address,
@@ -66,6 +71,7 @@ def open_windows() -> list[Window]:
             tuple(map(str, items_at(bridge.facts, "folders"))),
             opened if isinstance(opened := dig(bridge.facts, "opened_at"), int | float) else 0,
             dig(bridge.facts, "approves_all") is True,
+            dig(bridge.facts, "not_saving") is not True,
             bridge.facts,
         )
         for bridge in roster.running(KIND)

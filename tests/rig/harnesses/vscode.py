@@ -5,8 +5,6 @@ import contextlib
 import json
 import uuid
 
-import psutil
-
 from tests.rig import processes, programs
 from tests.rig.harness import Harness, Session
 from tests.rig.harnesses.vscode_parts.workbench import Window, Workbench
@@ -98,11 +96,7 @@ class VSCode(Harness):
             return json.loads(window.script(INSPECT))
 
     def close(self, session):
-        window = self._windows.pop(session.workspace)
-        extension_host = psutil.Process(window.pid)
-        window.page.call("Page.navigate", url="about:blank")
-        eventually(lambda: not processes.is_alive(extension_host), "the window to close")
-        window.page.close()
+        self._windows.pop(session.workspace).close()
 
     def kill(self, session):
         window = self._windows.pop(session.workspace)

@@ -1,6 +1,7 @@
 // AxiOwl's bridge in one VS Code window. `ready` or `create` begins a visit to a chat, and holds
 // the window until `send` or `leave` ends it, or the connection closes.
 
+const { EventEmitter } = require("node:events");
 const fs = require("node:fs");
 const path = require("node:path");
 const vscode = require("vscode");
@@ -17,6 +18,10 @@ const PING_SECONDS = 1.5;
 // No event reports keys pressed in a terminal or a chat, so any recent activity counts as typing.
 const inUse = () => vscode.window.state.focused && vscode.window.state.active;
 
+// In a browser, the workbench saves a chat that is on show only while its window has the focus.
+const inBrowser = vscode.env.uiKind === vscode.UIKind.Web;
+const notSaving = () => inBrowser && !vscode.window.state.focused;
+
 function chatsFolder({ storageUri, globalStorageUri }) {
   if (!storageUri) return path.join(globalStorageUri.fsPath, "..", "emptyWindowChatSessions");
   // A second window on one workspace gets storage of its own, "<id>-1", but not chats of its own.
@@ -29,6 +34,7 @@ class Window {
   #setbacks = new Setbacks((session) => this.#savedAt(session));
   #openedAt = Date.now() / 1000 - process.uptime();
   #held; // {connection, visit, delivering, leaving}: the lock
+  #endings = new Map();
   #ping;
 
   constructor(chats) {
@@ -44,6 +50,7 @@ class Window {
       opened_at: this.#openedAt,
       approves_all: vscode.workspace.getConfiguration("chat.tools.global").get("autoApprove") === true,
       in_use: inUse() ? IN_USE : undefined,
+      not_saving: notSaving(),
       seen: this.#setbacks.current(),
     };
   }
@@ -54,10 +61,7 @@ class Window {
       if (!asked && inUse()) throw new NotNow(IN_USE);
       // Given an id that it lacks, VS Code opens a new chat and says nothing.
       if (!session.includes(":") && !this.#savedAt(session)) throw new NotNow("this window has no such chat");
-      const obstacle = await visit.open(session).then(
-        () => visit.obstacle(),
-        (error) => ({ detail: error.message }),
-      );
+      const obstacle = await visit.arrive(session);
       const ungated = !asked && !bypassed && BYPASSING_LEVELS.includes(visit.permissionLevel);
       if (!obstacle && !ungated) return this.#setbacks.forget(session);
       this.#setbacks.note(session, obstacle, visit.permissionLevel);
@@ -74,10 +78,33 @@ class Window {
       if (inUse()) throw new NotNow(IN_USE);
       this.#held.delivering = true; // a connection that closes now must not end the visit
       result = await visit.deliver(text);
+      result.mark = { ...result.mark, may_go_unsaved: inBrowser };
     } finally {
       result = { ...result, ...(await this.leave({}, connection)) };
     }
     return result;
+  }
+
+  /** How a message's turn ended, when its file will not tell. It never waits: ask again. */
+  ending({ session, id }) {
+    const request = this.#endings.get(id);
+    this.#endings.delete(id);
+    const seen = this.#setbacks.current()[session];
+    if (!request && notSaving() && !this.#held && !seen?.condition && !seen?.detail && this.#savedAt(session)) {
+      this.#glance(session, id).catch(() => {});
+    }
+    return { request };
+  }
+
+  async #glance(session, id) {
+    const nobody = new EventEmitter(); // in the place of a connection
+    await this.#begin(nobody, async (visit) => {
+      const obstacle = await visit.arrive(session);
+      const request = visit.endingOf(id, !obstacle?.condition && !obstacle?.unseen);
+      if (request) this.#endings.set(id, request);
+      else this.#setbacks.note(session, obstacle ?? { condition: "open" }, visit.permissionLevel);
+    });
+    await this.leave({}, nobody);
   }
 
   async create(_request, connection) {
@@ -159,7 +186,7 @@ function requireRenaming() {
 
 exports.activate = (context) => {
   const window = new Window(chatsFolder(context));
-  const operations = ["ready", "send", "create", "rename", "leave"].map((op) => [op, window[op].bind(window)]);
+  const operations = ["ready", "send", "create", "ending", "rename", "leave"].map((op) => [op, window[op].bind(window)]);
   const { close } = serve("vscode", { sessions: () => window.describe(), ...Object.fromEntries(operations) });
   context.subscriptions.push(receiveExports(), { dispose: close });
 };

@@ -2,7 +2,8 @@
 
 const vscode = require("vscode");
 const { NotNow } = require("./bridge.cjs");
-const { Layout, exportedRequests, inspectedModel, run, until } = require("./workbench.js");
+const { Layout } = require("./layout.js");
+const { exportedRequests, inspectedModel, run, until } = require("./workbench.js");
 
 const READ_BACK_SECONDS = 20;
 const UNFINISHED = [0, 4]; // running, and waiting for the user
@@ -46,17 +47,26 @@ class Visit {
     return this.#model.inputState?.inputText ?? "";
   }
 
-  async open(session) {
-    await this.#layout.show("vscode.open", uriOf(session), { preview: false });
-    this.#model = await inspectedModel();
-    if (this.#model?.sessionId !== session) {
-      this.#model = undefined;
-      throw new NotNow("VS Code showed another chat in its place");
+  // The plain "open" command would go to the side panel. A mode's own stays with the chat in front.
+  async #draftCommand() {
+    const wanted = `workbench.action.chat.open${this.#model.inputState?.mode?.id}`;
+    return (await vscode.commands.getCommands(true)).find((command) => command.toLowerCase() === wanted);
+  }
+
+  /** Open the chat, and return its `obstacle`. */
+  async arrive(session) {
+    try {
+      const model = await this.#find(session);
+      if (model?.sessionId !== session) return { unseen: true, detail: "VS Code showed another chat in its place" };
+      this.#model = model;
+      return await this.obstacle();
+    } catch (error) {
+      return { unseen: true, detail: `this VS Code's chat commands failed: ${error.message.slice(0, 200)}` };
     }
   }
 
   async openNew() {
-    await this.#layout.show("workbench.action.openChat");
+    await this.#layout.showAtHome("workbench.action.openChat");
     this.#model = await inspectedModel();
     if (!this.#layout.hasNewTab || this.#model?.requests.length !== 0 || this.#model.customTitle) {
       throw new NotNow("VS Code did not open a new chat");
@@ -64,18 +74,30 @@ class Visit {
     delete this.#model.inputState?.inputText; // a copy of the draft in some other blank chat
   }
 
-  /** Why a submit now would harm the chat: `{condition}` or `{detail}`, or nothing. */
+  /** Why a submit now would harm the chat: `{condition}` or `{detail, unseen}`, or nothing. */
   async obstacle() {
     const requests = await until(() => this.#ownRequests(), 2);
-    if (!requests) return { detail: "another chat took the focus" };
+    if (!requests) return { unseen: true, detail: "another chat took the focus" };
     const condition = unfinishedTurn(this.#model.requests, requests);
     if (condition) return { condition };
     if (this.#model.inputState?.attachments?.length) {
       return { detail: "its draft has attachments, which a message would carry off" };
     }
+    if (this.#draft && !(await this.#draftCommand())) {
+      return { detail: "it has a draft, which cannot be put back in a chat with a custom agent" };
+    }
     if (requests.some((request) => request.shouldBeRemovedOnSend)) {
       return { detail: "it is rewound to a checkpoint, and a message would discard the later turns" };
     }
+  }
+
+  /** The fields that tell how the turn of that message went, if it is over. */
+  endingOf(id, lastTurnIsOver) {
+    const requests = this.#model?.requests ?? [];
+    const request = requests.find(({ message }) => message.text.includes(id));
+    if (!request || (request === requests.at(-1) && !lastTurnIsOver)) return undefined;
+    const prose = request.response?.filter((part) => !part.kind).slice(-1);
+    return { modelState: request.modelState, result: { errorDetails: request.result?.errorDetails }, response: prose };
   }
 
   async submit(text) {
@@ -118,6 +140,17 @@ class Visit {
     return lost.join("; ") || undefined;
   }
 
+  // Opening a chat drags its tab out of any other group, and a tab does not say which chat it is.
+  async #find(session) {
+    for (const place of this.#layout.chatTabsElsewhere()) {
+      await this.#layout.showTab(place);
+      const model = await inspectedModel();
+      if (model?.sessionId === session) return model;
+    }
+    await this.#layout.showAtHome("vscode.open", uriOf(session), { preview: false });
+    return inspectedModel();
+  }
+
   async #ownRequests() {
     const requests = await exportedRequests();
     const ids = (list) => list.map((request) => request.requestId).join();
@@ -130,10 +163,9 @@ class Visit {
       const model = await inspectedModel();
       return model?.sessionId === this.session ? (model.inputState?.inputText ?? "") : undefined;
     };
-    await this.#layout.show("vscode.open", uriOf(this.session), { preview: false });
     let draft = await draftShown();
     if (draft === "") {
-      await run("workbench.action.chat.open", { query: this.#draft, isPartialQuery: true });
+      await run(await this.#draftCommand(), { query: this.#draft, isPartialQuery: true });
       draft = await draftShown();
     }
     return draft === this.#draft;

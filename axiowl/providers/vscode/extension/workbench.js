@@ -6,12 +6,19 @@ const vscode = require("vscode");
 const EXPORT_SCHEME = "axiowl-export";
 const INSPECTION = "# Chat Model Inspection";
 const FULL_MODEL = "\n## Full Chat Model\n";
-const ORDINALS = ["First", "Second", "Third", "Fourth", "Fifth", "Sixth", "Seventh", "Eighth"];
 
 const run = vscode.commands.executeCommand;
 const groups = vscode.window.tabGroups;
 const exported = new Map();
 let exportCount = 0;
+
+function parse(text) {
+  try {
+    return JSON.parse(text);
+  } catch {
+    throw new Error("a chat is not JSON"); // the parser's own words would quote the chat
+  }
+}
 
 /** The first truthy answer of `ask`, or undefined when the time is up. */
 async function until(ask, seconds) {
@@ -50,7 +57,7 @@ async function exportedRequests() {
   await run("workbench.action.chat.export", vscode.Uri.from({ scheme: EXPORT_SCHEME, path }));
   const content = exported.get(path);
   exported.delete(path);
-  return content && JSON.parse(new TextDecoder().decode(content)).requests;
+  return content && parse(new TextDecoder().decode(content)).requests;
 }
 
 /** That chat's whole model, with its id and its draft. A tab shows it for a moment. */
@@ -63,7 +70,7 @@ async function inspectedModel() {
   const text = document.getText();
   await discard(document);
   const section = text.slice(text.lastIndexOf(FULL_MODEL));
-  return JSON.parse(section.slice(section.indexOf("{"), section.lastIndexOf("}") + 1));
+  return parse(section.slice(section.indexOf("{"), section.lastIndexOf("}") + 1));
 }
 
 // "Revert and close" acts on whatever is active, which after one click is the user's unsaved
@@ -72,65 +79,13 @@ async function discard(document) {
   const emptying = new vscode.WorkspaceEdit();
   emptying.delete(document.uri, new vscode.Range(0, 0, document.lineCount, 0));
   await vscode.workspace.applyEdit(emptying);
-  const tabs = () => allTabs().filter((tab) => tab.input?.uri?.toString() === document.uri.toString());
-  await until(() => tabs().every((tab) => !tab.isDirty), 5);
-  await groups.close(tabs());
+  await until(() => tabsOf(document).every((tab) => !tab.isDirty), 5);
+  await groups.close(tabsOf(document));
 }
 
-function allTabs() {
-  return groups.all.flatMap((group) => group.tabs);
+function tabsOf(document) {
+  const tabs = groups.all.flatMap((group) => group.tabs);
+  return tabs.filter((tab) => tab.input?.uri?.toString() === document.uri.toString());
 }
 
-// A tab object does not outlive a change to its group, so tabs are known by their places.
-function frontPlace(group) {
-  return { column: group.viewColumn, index: group.tabs.findIndex((tab) => tab.isActive) };
-}
-
-function tabAt({ column, index }) {
-  return groups.all.find((group) => group.viewColumn === column)?.tabs[index];
-}
-
-/** Which tabs are in front, and which group has the focus. */
-class Layout {
-  #count = allTabs().length;
-  #inFront = groups.all.map(frontPlace).filter(tabAt);
-  #activeColumn = groups.activeTabGroup.viewColumn;
-  #moved = false;
-  #added;
-
-  get hasNewTab() {
-    return Boolean(this.#added);
-  }
-
-  /** Run a command that shows a chat as a tab, and note the tab if it is a new one. */
-  async show(...command) {
-    this.#moved = true;
-    await run(...command);
-    if (allTabs().length === this.#count + 1) this.#added ??= frontPlace(groups.activeTabGroup);
-  }
-
-  /** Put all back as it was, and say whether that worked. */
-  async restore() {
-    if (!this.#moved) return true;
-    const added = this.#added && tabAt(this.#added);
-    if (added && !added.input?.uri && allTabs().length === this.#count + 1) await groups.close(added);
-    for (const place of this.#inFront.filter((place) => tabAt(place)?.isActive === false)) {
-      await focusColumn(place.column);
-      await run("workbench.action.openEditorAtIndex", place.index);
-    }
-    await focusColumn(this.#activeColumn);
-    const asItWas = () =>
-      allTabs().length === this.#count &&
-      groups.activeTabGroup.viewColumn === this.#activeColumn &&
-      this.#inFront.every((place) => tabAt(place)?.isActive);
-    return Boolean(await until(asItWas, 2));
-  }
-}
-
-async function focusColumn(column) {
-  if (groups.activeTabGroup.viewColumn !== column && ORDINALS[column - 1]) {
-    await run(`workbench.action.focus${ORDINALS[column - 1]}EditorGroup`);
-  }
-}
-
-module.exports = { Layout, exportedRequests, inspectedModel, receiveExports, run, until };
+module.exports = { exportedRequests, inspectedModel, receiveExports, run, tabsOf, until };

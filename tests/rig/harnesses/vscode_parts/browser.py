@@ -60,6 +60,16 @@ class Page:
         assert "exceptionDetails" not in reply, reply
         return reply["result"].get("value")
 
+    def click(self, selector):
+        """Click the first match that is on show, and say whether there was one."""
+        matches = f"[...document.querySelectorAll({json.dumps(selector)})]"
+        boxes = f"{matches}.map(element => element.getBoundingClientRect())"
+        point = self.evaluate(f"{boxes}.filter(b => b.width).map(b => [b.x + 5, b.y + 5])[0]")
+        for kind in ("mousePressed", "mouseReleased") if point else ():
+            where = {"x": point[0], "y": point[1], "button": "left", "clickCount": 1}
+            self.call("Input.dispatchMouseEvent", type=kind, **where)
+        return bool(point)
+
     def bring_to_front(self):
         self.call("Page.bringToFront")
 

@@ -7,9 +7,11 @@ import socket
 from contextlib import closing
 from pathlib import Path
 
+import psutil
+
 from axiowl.providers.plumbing.bridge.client import Connection, DeclinedError, Done
 from axiowl.providers.vscode.extension import vsix
-from tests.rig import programs
+from tests.rig import processes, programs
 from tests.rig.harness import write_json
 from tests.rig.harnesses.vscode_parts.browser import Browser, Page
 from tests.rig.waiting import PATIENCE, eventually
@@ -115,8 +117,8 @@ class Window:
             self.page.call("Input.dispatchKeyEvent", type=kind, key="Shift")
         eventually(lambda: self.script("return vscode.window.state.active"), "activity to show")
 
-    def show_file(self, name, column):
-        options = {"viewColumn": column, "preview": False}
+    def show_file(self, name, column, **options):
+        options |= {"viewColumn": column, "preview": False}
         script = "await vscode.window.showTextDocument(vscode.Uri.file(args[0]), args[1])"
         self.script(script, str(self.folder / name), options)
 
@@ -132,6 +134,12 @@ class Window:
 
     def text(self):
         return self.page.evaluate("document.body?.innerText ?? ''").replace("\xa0", " ")
+
+    def close(self):
+        extension_host = psutil.Process(self.pid)
+        self.page.call("Page.navigate", url="about:blank")  # unlike a closed tab, this unloads it
+        eventually(lambda: not processes.is_alive(extension_host), "the window to close")
+        self.page.close()
 
     def _give_focus(self, page):
         def has_followed():
