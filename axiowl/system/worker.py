@@ -41,10 +41,11 @@ def ensure_running() -> bool:
 
     A worker of an older installation is asked to make way for this one.
     """
-    if is_running() and _is_outdated(_read(NOTE)):
-        succeed()
-    # Looking again: one that left meanwhile may not have seen the request.
-    return not is_running() and _start()
+    if is_running():
+        if not _is_outdated(_read(NOTE)):
+            return False
+        succeed()  # and go on, in case it has left without seeing that
+    return _start()
 
 
 def _is_outdated(note: dict[str, Any]) -> bool:

@@ -15,7 +15,7 @@ from uv import find_uv_bin
 
 from axiowl import __version__
 from tests.packaging.building import build_wheel, copy_tracked, uv
-from tests.rig import PATIENCE, programs
+from tests.rig import PATIENCE, eventually, programs
 from tests.rig.programs import run_package_client
 from tests.setup.homes import EVERY_HARNESS
 
@@ -72,8 +72,9 @@ def test_uv_tool_installs_a_git_url_on_the_newest_python(sandbox, source):
     folders = {"UV_TOOL_DIR": sandbox.root / "tools", "UV_TOOL_BIN_DIR": sandbox.root / "local"}
     python = programs.NEWEST_PYTHON.path()
     install = (find_uv_bin(), "tool", "install", "--python", python, f"git+{source.as_uri()}")
-    run_package_client("env", *(f"{name}={path}" for name, path in folders.items()), *install)
+    run_with(folders, *install)
     use(sandbox, folders["UV_TOOL_BIN_DIR"], programs.NEWEST_PYTHON.version)
+    upgrade(sandbox, folders, *install, "--force", "--reinstall")
 
 
 def test_pipx_installs_the_wheel(sandbox, wheel):
@@ -81,8 +82,25 @@ def test_pipx_installs_the_wheel(sandbox, wheel):
     uv("pip", "install", "--python", own, "pipx")
     folders = {f"PIPX_{name}": sandbox.root / name for name in ("HOME", "BIN_DIR", "MAN_DIR")}
     install = (own / "bin" / "pipx", "install", "--pip-args=--no-compile", wheel)
-    run_package_client("env", *(f"{name}={path}" for name, path in folders.items()), *install)
+    run_with(folders, *install)
     use(sandbox, folders["PIPX_BIN_DIR"], "{}.{}".format(*sys.version_info))
+    upgrade(sandbox, folders, *install, "--force")
+
+
+def run_with(variables, *command):
+    run_package_client("env", *(f"{name}={value}" for name, value in variables.items()), *command)
+
+
+def upgrade(sandbox, variables, *command):
+    """Install again, as docs/upgrading.md says, under the running worker."""
+    before = sandbox.json("worker", "status")
+    run_with(variables, *command)
+
+    def started_again():
+        shown = sandbox.json("worker", "status")
+        return shown.get("started_at") not in (None, before["started_at"]) and shown
+
+    assert eventually(started_again)["pid"] == before["pid"]
 
 
 def use(sandbox, commands, python):

@@ -18,9 +18,11 @@ SUITE = (
 
 
 def main(args):
+    """`args` are pytest's. Unless they name tests, the whole suite runs."""
+    chosen = () if any(arg.startswith("tests") for arg in args) else ("-n", "2", *SUITE)
     selection = ("-m", "not posix and not harness and not network")
     with wine.machine():
-        return wine.python("-m", "pytest", *selection, *(args or ("-q", "-n", "2", *SUITE)))
+        return wine.python("-m", "pytest", "-q", *selection, *chosen, *args)
 
 
 try:

@@ -27,22 +27,30 @@ def test_utf16_is_refused_with_its_cause(sandbox):
     assert "not UTF-8" in sandbox.json(*SEND, stdin=TEXT.encode("utf-16"), status=1)["error"]
 
 
-def test_a_console_with_a_legacy_code_page_shows_the_text(sandbox):
-    sandbox.json("registry", "add-agent", "--name", "Grüße Привет", "--provider", "mailbox")
+def test_a_legacy_console_shows_any_script_and_no_escape_codes(sandbox):
+    """Wine's console claims to take escape sequences, so the legacy one's refusal is staged."""
+    sent = sandbox.json(*SEND, stdin="Grüße Привет")["message_id"]
     script = """if True:
-        import msvcrt, subprocess, sys, win32console
+        import contextlib, msvcrt, os, sys, win32console
+        from unittest import mock
+        from axiowl.cli import main
+
         win32console.SetConsoleOutputCP(437)
-        with open("CONOUT$", "r+b", buffering=0) as console:
-            command = [sys.executable, "-m", "axiowl", "list", "agents"]
-            subprocess.run(command, stdout=console, check=True)
-            screen = win32console.PyConsoleScreenBufferType(msvcrt.get_osfhandle(console.fileno()))
-            print(ascii(screen.ReadConsoleOutputCharacter(2000, win32console.PyCOORDType(0, 0))))
+        sys.stdout = open("CONOUT$", "w", encoding="utf-8")
+        refusal = mock.patch("axiowl.system.win32.enable_escape_sequences", side_effect=OSError)
+        with refusal, contextlib.suppress(SystemExit):
+            main.run()
+        handle = msvcrt.get_osfhandle(os.open("CONOUT$", os.O_RDWR))
+        screen = win32console.PyConsoleScreenBufferType(handle)
+        text = screen.ReadConsoleOutputCharacter(2000, win32console.PyCOORDType(0, 0))
+        os.write(1, text.encode())
     """
     hidden = {"stdout": subprocess.PIPE, "creationflags": subprocess.CREATE_NO_WINDOW}
-    screen = sandbox.spawn(sys.executable, "-c", script, **hidden).communicate(timeout=PATIENCE)[0]
-    assert ascii("Grüße Привет")[1:-1] in screen.decode(), (
-        sandbox.root / "python.exe.log"
-    ).read_text()
+    command = (sys.executable, "-c", script, "status", sent)
+    shown = sandbox.spawn(*command, stderr=subprocess.STDOUT, **hidden)
+    screen = shown.communicate(timeout=PATIENCE)[0].decode()
+    assert "Grüße Привет" in screen
+    assert "\x1b" not in screen
 
 
 def test_a_batch_file_that_is_no_shim_gets_only_arguments_that_cmd_leaves_alone(sandbox):

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import venv
 
 import psutil
 import pytest
@@ -43,6 +44,15 @@ def test_the_worker_outlives_its_starters_job_where_the_job_allows_it(sandbox, m
         eventually(lambda: not processes.is_alive(first), "the worker to end with the job")
     assert sandbox.json(*SEND, "--wait")["state"] == "accepted_by_provider"
     assert (the_worker() == first) is may_leave
+
+
+def test_the_worker_starts_through_a_virtual_environments_launcher(sandbox):
+    """That `python.exe` is a program of its own, which runs the real one in a job."""
+    venv.create(folder := sandbox.root / "venv", system_site_packages=True)
+    launcher = folder / "Scripts" / "python.exe"
+    sandbox.run(launcher, "-m", "axiowl", *SEND, "--wait", check=True)
+    assert worker.describe()["executable"] == str(launcher)
+    assert sandbox.json("worker", "stop") == {"running": False}
 
 
 def test_the_lock_is_never_free_while_the_worker_starts_or_hands_over():
