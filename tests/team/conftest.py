@@ -9,6 +9,7 @@ from tests.rig.harnesses.claude_code import ClaudeCode
 from tests.rig.harnesses.codex import Codex
 from tests.rig.harnesses.copilot import Copilot
 from tests.rig.harnesses.opencode import OpenCode
+from tests.rig.late_tools import LateTools
 from tests.rig.mail import Mail
 
 DRIVERS = {"claude": ClaudeCode, "codex": Codex, "opencode": OpenCode, "copilot": Copilot}
@@ -35,7 +36,7 @@ class Team:
     def _enrol(self, kind, harness):
         name = f"{kind} worker"
         session = harness.open(workspace=self.sandbox.directory(f"{kind}-workspace"))
-        if isinstance(harness, ClaudeCode):
+        if isinstance(harness, LateTools):
             harness.wait_for_tools(session)
         where = ("--provider", harness.provider, "--session", session.id)
         self.sandbox.json("registry", "add-agent", "--name", name, *where)

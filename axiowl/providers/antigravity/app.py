@@ -12,9 +12,10 @@ from axiowl.providers.antigravity.common import AntigravityEdge, activity
 from axiowl.providers.edge import CLOSED, Events, Home, Presence, Problem, Route, Session, Target
 from axiowl.providers.plumbing import hook_notes
 from axiowl.providers.plumbing.bridge import roster
-from axiowl.providers.plumbing.pulling import RECENT_SECONDS, pulling, started_at
+from axiowl.providers.plumbing.pulling import RECENT_SECONDS, pulling
 from axiowl.providers.plumbing.warming import import_soon
 from axiowl.system.open_databases import opened_by
+from axiowl.system.process_facts import started_at
 
 _SIDECAR_START_SECONDS = 60
 

@@ -9,6 +9,7 @@ from axiowl.providers.claude.home import FAMILY, PROGRAM
 from axiowl.providers.edge import NotNow, Target
 from axiowl.providers.plumbing import headless, holder
 from axiowl.providers.plumbing.patience import wait_for
+from axiowl.system.process_facts import is_or_descends_from
 
 # Nothing is ever written to this stdin: a prompt there would speak as the user.
 _UNTIL_STDIN_CLOSES = ("--input-format", "stream-json", "--output-format", "stream-json")
@@ -46,19 +47,11 @@ def await_inbox(run: holder.Run, target: Target) -> records.Record:
         found = records.of_session(target.home.path, target.session_id)
         if len(found) > 1:
             raise NotNow("somebody opened the session while it was being resumed")
-        return next((r for r in found if r.status and r.inbox and _is_of(run, r.pid)), None)
+        # `claude` may be a launcher, so the record's pid need not be the one that we started.
+        ours = (record for record in found if is_or_descends_from(record.pid, run.pid))
+        return next((record for record in ours if record.status and record.inbox), None)
 
     advice = f"Try `claude --resume {target.session_id}` yourself."
     if record := wait_for(ready, _START_SECONDS, slowest=0.02):
         return record
     raise AxiOwlError(f"the resumed session opened no inbox in {_START_SECONDS} s", advice)
-
-
-def _is_of(run: holder.Run, pid: int) -> bool:
-    """Whether it is the program or, as `claude` may be a launcher, a process under it."""
-    import psutil
-
-    try:
-        return pid == run.pid or any(p.pid == run.pid for p in psutil.Process(pid).parents())
-    except psutil.Error:
-        return False

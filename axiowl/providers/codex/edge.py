@@ -46,7 +46,7 @@ class CodexEdge(Edge):
 
     def serve(self, events: Events) -> None:
         ours = (f"{__package__}.{module}" for module in ("routes", "replies"))
-        import_soon("websockets.sync.client", *ours)
+        import_soon("axiowl.providers.plumbing.websocket", *ours)
 
     def route(self, target: Target, presence: Presence) -> AbstractContextManager[Route]:
         from axiowl.providers.codex import routes

@@ -3,7 +3,6 @@
 import itertools
 import json
 import queue
-import struct
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
@@ -41,7 +40,7 @@ class Server:
     """One connection. Any thread may call, and a slow answer delays no other."""
 
     def __init__(
-        self, send: Callable[[str], object], incoming: Iterable[str | bytes], *, alone: bool
+        self, send: Callable[[str], object], incoming: Iterable[bytes], *, alone: bool
     ) -> None:
         self.is_open = True
         self._send = send
@@ -79,7 +78,7 @@ class Server:
             self.is_open = False
             raise NoAnswer(f"the connection to Codex's server broke: {error}", _ADVICE) from None
 
-    def _listen(self, incoming: Iterable[str | bytes]) -> None:
+    def _listen(self, incoming: Iterable[bytes]) -> None:
         try:
             for frame in incoming:
                 with suppress(ValueError, RecursionError, NoAnswer):
@@ -120,38 +119,26 @@ def connect(folder: Path, closing: ExitStack) -> Server | None:
     closing.callback(stream.close)
     if not isinstance(stream, socket.socket):
         return None
-    from websockets.exceptions import WebSocketException
-    from websockets.sync.client import unix_connect
+    from axiowl.providers.plumbing.websocket import WebSocket
 
-    stream.settimeout(None)
-    # Reading waits for ever, but a long message to a stalled daemon must not.
-    patience = struct.pack("ll", int(_CALL_SECONDS), 0)
-    stream.setsockopt(socket.SOL_SOCKET, socket.SO_SNDTIMEO, patience)
+    @closing.callback
+    def hang_up() -> None:
+        with suppress(OSError):
+            stream.shutdown(socket.SHUT_RDWR)  # closing alone would not wake its reader
+
     try:
-        websocket = closing.enter_context(
-            unix_connect(
-                sock=stream,
-                compression=None,
-                max_size=None,
-                ping_interval=None,
-                open_timeout=QUICK_SECONDS,
-                close_timeout=1,
-            )
-        )
-    except (OSError, WebSocketException) as error:
+        websocket = WebSocket(stream, "/", QUICK_SECONDS)
+    except OSError as error:
         raise NoAnswer(f"Codex's daemon does not answer: {error}", _ADVICE) from None
+    stream.settimeout(_CALL_SECONDS)  # a long message to a stalled daemon must not wait for ever
 
-    def send(text: str) -> None:
-        try:
-            websocket.send(text)
-        except WebSocketException as error:
-            raise OSError(error) from None
+    def frames() -> Iterator[bytes]:
+        with suppress(OSError):
+            while True:
+                with suppress(TimeoutError):  # a quiet daemon is a healthy one
+                    yield websocket.receive()
 
-    def frames() -> Iterator[str | bytes]:
-        with suppress(WebSocketException):
-            yield from websocket
-
-    server = Server(send, frames(), alone=False)
+    server = Server(websocket.send, frames(), alone=False)
     server.greet(QUICK_SECONDS)
     return server
 

@@ -103,15 +103,18 @@ def unreadable(home: Home, error: sqlite3.Error) -> Problem:
 
 
 def stored(home: Home, since: float) -> Iterator[Session | Problem]:
-    try:
-        rows = _rows(home, "state", _SELECT)
-    except sqlite3.Error as error:
-        yield unreadable(home, error)
+    if (path := database(home, "state")) is None:
         return
     renamed = _renamed_since(home, since) if since else set()
-    for thread in map(Thread._make, rows):
-        if (thread.updated_at or 0) >= since or thread.id in renamed or _moved(thread, since):
-            yield thread.session()
+    where = f"WHERE updated_at_ms >= {since * 1000:f} OR changed(id, rollout_path)" if since else ""
+    try:
+        with foreign_db.read_only(path) as db:
+            db.create_function(
+                "changed", 2, lambda id_, file: id_ in renamed or _moved(file, since)
+            )
+            yield from (Thread(*row).session() for row in db.execute(f"{_SELECT} {where}"))
+    except sqlite3.Error as error:
+        yield unreadable(home, error)
 
 
 def _renamed_since(home: Home, since: float) -> set[str]:
@@ -124,10 +127,10 @@ def _renamed_since(home: Home, since: float) -> set[str]:
     return renamed
 
 
-def _moved(thread: Thread, since: float) -> bool:
+def _moved(rollout: str, since: float) -> bool:
     """Archiving, or copying from another machine, shows only on the rollout file."""
     try:
-        found = os.stat(thread.rollout)  # noqa: PTH116 (making a Path would double a rescan)
+        found = os.stat(rollout)  # noqa: PTH116 (making a Path would double a rescan)
         return jsonl.changed_at(found) >= since
     except (OSError, ValueError):
         return False

@@ -6,14 +6,13 @@ from collections.abc import Mapping, Sequence
 from axiowl.model import Condition, Json, Waiting
 from axiowl.providers.copilot import presence
 from axiowl.providers.copilot.edge import CopilotEdge
-from axiowl.providers.copilot.workspace import FAMILY
+from axiowl.providers.copilot.workspace import FAMILY, PROGRAM, copilot_home
 from axiowl.providers.edge import Session
 from axiowl.providers.integration import (
     PRE_APPROVED_TOOLS,
     Change,
     Consent,
     Finding,
-    Integration,
     OwnFile,
     SetKey,
     Severity,
@@ -21,7 +20,7 @@ from axiowl.providers.integration import (
 )
 from axiowl.providers.plumbing import hook_command
 from axiowl.providers.plumbing.bridge import installing
-from axiowl.system import programs
+from axiowl.providers.plumbing.integrating import ProgramIntegration, mcp_entry
 
 _EXTENSIONS = Consent(
     "Copilot CLI can be woken only by an extension, and extensions are an experimental feature "
@@ -41,27 +40,17 @@ def _hook(site: Site, event: str, **options: str) -> list[Json]:
     return [hook | options]
 
 
-class CopilotIntegration(Integration):
+class CopilotIntegration(ProgramIntegration):
     title = "GitHub Copilot CLI"
     tested_version = "1.0.102"
+    program = PROGRAM
 
-    def present(self, env: Mapping[str, str]) -> bool:
-        return bool(self.version_command(env)) or CopilotEdge().home_path(env).is_dir()
-
-    def version_command(self, env: Mapping[str, str]) -> Sequence[str] | None:
-        program = programs.find(CopilotEdge.program, env)
-        return [program, "--version"] if program else None
+    def has_been_used(self, env: Mapping[str, str]) -> bool:
+        return copilot_home(env).is_dir()
 
     def changes(self, site: Site) -> Sequence[Change]:
-        home = CopilotEdge().home_path(site.env)
-        command, *args = site.mcp_command
-        server = {
-            "type": "local",
-            "command": command,
-            "args": args,
-            "env": {"AXIOWL_HOME": str(site.state_root)},
-            "tools": ["*"],
-        }
+        home = copilot_home(site.env)
+        server = {"type": "local", **mcp_entry(site), "tools": ["*"]}
         matcher = f"axiowl/({'|'.join(PRE_APPROVED_TOOLS)})"
         hooks = {
             "agentStop": _hook(site, "agentStop"),

@@ -11,12 +11,14 @@ from pathlib import Path
 
 from axiowl.model import Condition, Json, Waiting
 from axiowl.providers.copilot import transcript
-from axiowl.providers.copilot.workspace import FAMILY, SESSIONS, TRANSCRIPT, Workspace, epoch
+from axiowl.providers.copilot.workspace import FAMILY, SESSIONS, TRANSCRIPT, Workspace
 from axiowl.providers.edge import CLOSED, Presence
 from axiowl.providers.plumbing import holder
 from axiowl.providers.plumbing.bridge import roster
+from axiowl.providers.plumbing.fields import dig, time_at
 from axiowl.providers.plumbing.hook import is_session_id
 from axiowl.system import locks, processes
+from axiowl.system.process_facts import started_at
 
 BRIDGE = "copilot"
 HOOKS_FILE = "hooks/axiowl.json"
@@ -29,7 +31,7 @@ _CLEAR_SECONDS = 60  # the longest that `/clear` may take
 _FRESH_SECONDS = 30  # a session opened this soon after it was made is a new one
 _MAYBE_OPEN = Presence(
     Condition.UNKNOWN,
-    "Copilot lists it as open and no process shows it; `--resume` says that it is closed",
+    "Copilot may have it open, though no process shows it; `--resume` says that it is closed",
 )
 _NO_EXTENSION = "AxiOwl's extension is not running in it"
 
@@ -44,7 +46,7 @@ class Survey:
 
     def candidates(self) -> list[str]:
         """The sessions that may be open, in the order in which they were opened."""
-        listed = sorted(self._listed, key=self._opened_at)
+        listed = sorted(self._listed or (), key=self._opened_at)
         ids = dict.fromkeys([*listed, *self._bridged, *holder.held_sessions(FAMILY)])
         return list(filter(is_session_id, ids))
 
@@ -56,7 +58,7 @@ class Survey:
         folder = self._home / SESSIONS / session_id
         lockers = {int(m[1]): locks.is_held(folder / m[0]) for m in _matching(folder, _LOCK)}
         pid = next((pid for pid, holds in lockers.items() if holds), None)
-        if pid is None and session_id in self._listed:
+        if pid is None and (self._listed is None or session_id in self._listed):
             # A terminal that resumed a session takes no lock until its first prompt.
             pid = self._resumer(session_id)
             if pid is None and not lockers:  # a lock that is free was left by a crash
@@ -95,7 +97,7 @@ class Survey:
         if self._extensions_are_on:
             fix = "unless it is just starting, restart it"
             return found._replace(detail=f"{_NO_EXTENSION}; {fix}")
-        working = self._listed.get(session_id, {}).get("working")
+        working = dig(self._listed, session_id, "working")
         if working is True:
             condition = Condition.BLOCKED if transcript.awaits_approval(events) else Condition.BUSY
         else:
@@ -110,15 +112,18 @@ class Survey:
         return False
 
     @cached_property
-    def _listed(self) -> dict[str, Json]:
-        """What terminals have opened. The entries name no process, and outlive a crash."""
-        with suppress(OSError, ValueError, AttributeError):
+    def _listed(self) -> dict[str, Json] | None:
+        """What terminals have opened, if it can be read. It names no process, and outlives them."""
+        try:
             listed = json.loads((self._home / "open-sessions-state.json").read_bytes())
             return {key: entry for key, entry in listed.items() if isinstance(entry, dict)}
-        return {}
+        except FileNotFoundError:
+            return {}
+        except (OSError, ValueError, AttributeError, RecursionError):
+            return None
 
     def _opened_at(self, session_id: str) -> float:
-        return epoch(self._listed.get(session_id, {}).get("openedAt")) or 0
+        return time_at(self._listed, session_id, "openedAt")
 
     @cached_property
     def _starts(self) -> dict[int, int]:
@@ -157,14 +162,4 @@ def _matching(folder: Path, pattern: re.Pattern[str]) -> list[re.Match[str]]:
 
 def _runs_since(pid: int, started: float) -> bool:
     """Whether that process runs, and not a later one with its pid."""
-    if not processes.is_running(pid):
-        return False
-    import psutil
-
-    with suppress(psutil.Error):
-        process = psutil.Process(pid)
-        return (
-            process.status() != psutil.STATUS_ZOMBIE
-            and process.create_time() < started + _START_SLACK
-        )
-    return False
+    return processes.is_running(pid) and 0 < started_at(pid) < started + _START_SLACK

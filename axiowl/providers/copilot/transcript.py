@@ -5,9 +5,9 @@ from functools import lru_cache
 from pathlib import Path
 
 from axiowl.model import Json
-from axiowl.providers.copilot.workspace import epoch
 from axiowl.providers.edge import Report, Seen
 from axiowl.providers.plumbing import jsonl
+from axiowl.providers.plumbing.fields import time_at
 from axiowl.providers.plumbing.hook import is_letter
 
 _PROMPT = b'"user.message"'
@@ -66,7 +66,7 @@ def prompted_since(path: str | Path, since: float) -> bool:
     for kind, data, row in _events(jsonl.rows_backwards(path, _PROMPT)):
         if kind != "user.message":
             continue
-        if (epoch(row.get("timestamp")) or 0) < since:
+        if time_at(row, "timestamp") < since:
             break
         is_automatic = data.get("isAutopilotContinuation") or data.get("source") not in (
             None,

@@ -1,16 +1,19 @@
 """A session's folder, and what its `workspace.yaml` says."""
 
 import os
-from collections.abc import Iterator
-from datetime import datetime
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from axiowl.providers.edge import Problem, Session
+from axiowl.errors import AxiOwlError
+from axiowl.providers.edge import Problem, Session, Target
 from axiowl.providers.plumbing import jsonl
+from axiowl.providers.plumbing.fields import time_at
+from axiowl.providers.plumbing.hook import is_session_id
+from axiowl.providers.plumbing.user_home import user_home
 
 PROVIDER = "copilot_cli"
-FAMILY = "copilot"
+FAMILY = PROGRAM = "copilot"
 SESSIONS = "session-state"
 RECORD = "workspace.yaml"
 TRANSCRIPT = "events.jsonl"
@@ -30,11 +33,30 @@ class Workspace(NamedTuple):
         return self.client.startswith("vscode")
 
 
-def epoch(timestamp: object) -> float | None:
+def copilot_home(env: Mapping[str, str]) -> Path:
+    return Path(env.get("COPILOT_HOME") or user_home(env) / ".copilot")
+
+
+def folder_of(target: Target) -> Path:
+    if not is_session_id(target.session_id):
+        raise AxiOwlError(
+            "that is not the id of a Copilot session", "Run `axiowl registry rebind`."
+        )
+    return target.home.path / SESSIONS / target.session_id
+
+
+def transcript_of(target: Target) -> Path:
+    return folder_of(target) / TRANSCRIPT
+
+
+def record_of(target: Target) -> Workspace:
     try:
-        return datetime.fromisoformat(str(timestamp)).timestamp()
-    except (ValueError, OverflowError):
-        return None
+        return read(folder_of(target))
+    except (OSError, ValueError) as error:
+        raise AxiOwlError(
+            f"Copilot's record of the session cannot be read: {error}",
+            "If the session was deleted, send to another one.",
+        ) from None
 
 
 def read(folder: str | Path) -> Workspace:
@@ -56,7 +78,7 @@ def read(folder: str | Path) -> Workspace:
         text.get("cwd"),
         text.get("branch"),
         text.get("client_name", ""),
-        epoch(text.get("created_at")),
+        time_at(text, "created_at") or None,
     )
 
 

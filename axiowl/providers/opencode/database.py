@@ -1,16 +1,16 @@
 """OpenCode's database, read-only: its sessions, and the settings that each one runs with."""
 
-import json
 import sqlite3
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from axiowl.model import Json
 from axiowl.providers.edge import Home, Session
+from axiowl.providers.plumbing.fields import object_in, time_at
 from axiowl.providers.plumbing.user_home import user_home
 
 PROVIDER = "opencode_cli"
-FAMILY = "opencode"
+FAMILY = PROGRAM = "opencode"
 
 _SESSIONS = (
     "SELECT id, title, directory, time_updated, time_archived, parent_id,"
@@ -39,24 +39,15 @@ def row_of(db: sqlite3.Connection, session_id: str) -> sqlite3.Row | None:
 
 
 def as_session(row: sqlite3.Row) -> Session:
-    title, updated = str(row["title"]), row["time_updated"]
+    title = str(row["title"])
     return Session(
         PROVIDER,
         str(row["id"]),
         title=None if title.startswith(_UNTITLED) else title,
         workspace=str(row["directory"]),
-        active_at=updated / 1000 if isinstance(updated, int) else None,
+        active_at=time_at(row, "time_updated") or None,
         retired=bool(row["time_archived"] or row["parent_id"]),
     )
-
-
-def object_in(text: object) -> Json:
-    """A JSON column, or a value within one. Anything but an object counts as empty."""
-    try:
-        found = json.loads(text) if isinstance(text, str) else text
-    except (ValueError, RecursionError):
-        return {}
-    return found if isinstance(found, dict) else {}
 
 
 def settings_of(db: sqlite3.Connection, session_id: str) -> Json | None:

@@ -12,6 +12,7 @@ from axiowl.model import Condition, Json, Waiting
 from axiowl.providers.edge import (
     Caller,
     Edge,
+    Events,
     Home,
     Letter,
     NotNow,
@@ -23,13 +24,14 @@ from axiowl.providers.edge import (
     Session,
     Target,
 )
-from axiowl.providers.opencode import database, transcript
-from axiowl.providers.opencode.presence import strangers, survey
+from axiowl.providers.opencode import database, resuming, transcript
+from axiowl.providers.opencode.presence import survey
 from axiowl.providers.plumbing import holder
 from axiowl.providers.plumbing.commands import same_conversation
 from axiowl.providers.plumbing.foreign_db import read_only
 from axiowl.providers.plumbing.hook import is_letter
 from axiowl.providers.plumbing.patience import wait_for
+from axiowl.providers.plumbing.warming import import_soon
 
 TICKET_ARGUMENT = "_axiowl_ticket"
 
@@ -38,12 +40,11 @@ _CLOSED = Presence(
 )
 _UNDOING = "an undo is pending, which a prompt would make permanent; `/redo`, or type a prompt"
 _STORE_SECONDS = 20
-_RESUME_SECONDS = 90  # offline, OpenCode spends 70 on its plugins' dependencies
 _STALL_SECONDS = 5  # a session is idle for a moment between storing a prompt and starting on it
 
 
 class OpenCodeEdge(Edge):
-    program = "opencode"
+    program = database.PROGRAM
     variables = (
         "XDG_DATA_HOME",
         "XDG_CONFIG_HOME",
@@ -96,15 +97,16 @@ class OpenCodeEdge(Edge):
                 return found.presence
         return otherwise
 
+    def serve(self, events: Events) -> None:
+        import_soon("axiowl.providers.plumbing.bridge.client")
+
     @contextmanager
     def route(self, target: Target, presence: Presence) -> Iterator[Route]:
         workspace, settings, mark = _before_a_prompt(target)
         if presence.handle is None:
-            with self._resumed(target, workspace, settings) as run:
-                mark["run"] = run.id
-                yield Route(
-                    "opencode_run", lambda letter: _hand_over(run, target, letter, mark), mark
-                )
+            env = self.child_env(target.home)
+            with resuming.route(target, env, workspace, settings, mark) as resumed:
+                yield resumed
             return
         from axiowl.providers.plumbing.bridge import client
 
@@ -115,33 +117,6 @@ class OpenCodeEdge(Edge):
             yield replace(
                 bare, write=lambda letter: _read_back(bare.write(letter), target, letter, mark)
             )
-
-    @contextmanager
-    def _resumed(self, target: Target, workspace: str, settings: Json) -> Iterator[holder.Run]:
-        found = survey()
-        if found.trouble or target.session_id in found.presences:
-            raise NotNow(found.trouble or "it has just been opened")
-        if pids := strangers(database.path_in(target.home), found.accounted_for):
-            raise NotNow(
-                f"OpenCode (pid {pids[0]}) may be showing it, and has not loaded AxiOwl's plugin; "
-                "run `axiowl install opencode` and restart that OpenCode"
-            )
-        argv = [
-            target.home.require(self.program),
-            "run",
-            f"--session={target.session_id}",
-            "--format=json",
-        ]
-        if settings:
-            model = "{providerID}/{modelID}".format(**settings["model"])
-            argv += [
-                f"--agent={settings['agent']}",
-                f"--model={model}",
-                f"--variant={settings['variant']}",
-            ]
-        env = self.child_env(target.home)
-        with holder.resume(database.FAMILY, target.session_id, argv, env=env, cwd=workspace) as run:
-            yield run
 
     def observe(self, target: Target, letter: Letter, mark: Json) -> Sequence[Report]:
         with suppress(sqlite3.Error), read_only(database.path_in(target.home)) as db:
@@ -223,38 +198,13 @@ def _before_a_prompt(target: Target) -> tuple[str, Json, Json]:
     return row["directory"], settings, mark
 
 
-def _is_stored(target: Target, letter: Letter, mark: Json) -> bool:
-    with suppress(sqlite3.Error), read_only(database.path_in(target.home)) as db:
-        return transcript.find(db, target.session_id, letter, mark)
-    return False
-
-
 def _read_back(
     said: Sequence[Report], target: Target, letter: Letter, mark: Json
 ) -> Sequence[Report]:
     """OpenCode answers before it stores a prompt, so the next one could overtake this one."""
-    if said[0].seen is Seen.UNVERIFIED and wait_for(
-        lambda: _is_stored(target, letter, mark), _STORE_SECONDS
-    ):
-        return [Report(Seen.IN_TRANSCRIPT)]
-    return said
-
-
-def _hand_over(run: holder.Run, target: Target, letter: Letter, mark: Json) -> Sequence[Report]:
-    run.send(letter.text, close=True)
-    wait_for(lambda: run.ended() or _is_stored(target, letter, mark), _RESUME_SECONDS)
-    ended = run.ended()
-    if _is_stored(target, letter, mark):
-        return [Report(Seen.IN_TRANSCRIPT)]
-    with read_only(database.path_in(target.home)) as db:
-        untouched = database.newest_message_time(db, target.session_id) == mark["since"]
-    if ended and untouched and run.exit_status() and not run.rows({}, b'"step_start"'):
-        return [
-            Report(
-                Seen.REFUSED, f"`opencode run` failed before it took the text: {run.complaint()}"
-            )
-        ]
-    return [Report(Seen.CUT_OFF, "`opencode run` has the text, and its database does not show it")]
+    if said[0].seen is not Seen.UNVERIFIED:
+        return said
+    return wait_for(lambda: transcript.entered(target, letter, mark), _STORE_SECONDS) or said
 
 
 def _confirmed(home: Home, session_id: str, title: str) -> Session:

@@ -10,7 +10,6 @@ from axiowl.providers.integration import (
     AddItem,
     Change,
     Finding,
-    Integration,
     OwnFile,
     SetKey,
     Severity,
@@ -19,7 +18,7 @@ from axiowl.providers.integration import (
 from axiowl.providers.opencode import database, presence
 from axiowl.providers.opencode.edge import TICKET_ARGUMENT, OpenCodeEdge
 from axiowl.providers.plumbing.bridge import installing
-from axiowl.system import programs
+from axiowl.providers.plumbing.integrating import ProgramIntegration
 
 _PACKAGE = __name__.rpartition(".")[0]
 _TOOL_PREFIX = "axiowl_"  # OpenCode puts the server's name before each tool's
@@ -41,16 +40,13 @@ def _has_one_rule_for_all(config: Path) -> bool:
     return config.is_file() and bool(_ONE_RULE_FOR_ALL.search(config.read_bytes()))
 
 
-class OpenCodeIntegration(Integration):
+class OpenCodeIntegration(ProgramIntegration):
     title = "OpenCode"
     tested_version = "1.19.5"
+    program = database.PROGRAM
 
-    def present(self, env: Mapping[str, str]) -> bool:
-        return bool(self.version_command(env)) or _folder(env).is_dir()
-
-    def version_command(self, env: Mapping[str, str]) -> Sequence[str] | None:
-        program = programs.find(OpenCodeEdge.program, env)
-        return [program, "--version"] if program else None
+    def has_been_used(self, env: Mapping[str, str]) -> bool:
+        return _folder(env).is_dir()
 
     def changes(self, site: Site) -> Sequence[Change]:
         folder, config = _folder(site.env), _config(site.env, "opencode")

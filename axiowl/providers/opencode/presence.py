@@ -46,10 +46,11 @@ def survey() -> Survey:
     # Later entries win. A prompt must go to the process whose turn is running: any other
     # would start a second turn beside it.
     presences = dict(
-        [(i, p) for i, p in elsewhere if p.condition is Condition.INACTIVE]
+        [(i, p) for i, p in shown if p.condition is Condition.CLOSED]
+        + [(i, p) for i, p in elsewhere if p.condition is Condition.INACTIVE]
         + [(i, p) for i, p in shown if p.condition is Condition.IDLE]
         + [(i, p) for i, p in elsewhere if p.condition is Condition.BUSY]
-        + [(i, p) for i, p in shown if p.condition is not Condition.IDLE]
+        + [(i, p) for i, p in shown if p.condition in (Condition.BUSY, Condition.BLOCKED)]
         + [(i, holder.RESUMED) for i in holder.held_sessions(FAMILY)]
     )
     accounted_for = {b.pid for b in (*terminals, *hosts) if b.facts and b.facts.get("complete")}

@@ -2,10 +2,13 @@
 
 import sqlite3
 from collections.abc import Iterator
+from contextlib import suppress
 
 from axiowl.model import Json
-from axiowl.providers.edge import Letter, Report, Seen
-from axiowl.providers.opencode.database import object_in
+from axiowl.providers.edge import Letter, Report, Seen, Target
+from axiowl.providers.opencode import database
+from axiowl.providers.plumbing.fields import object_in
+from axiowl.providers.plumbing.foreign_db import read_only
 
 _MESSAGES = (
     "SELECT id, time_created, data FROM message"
@@ -44,6 +47,14 @@ def find(db: sqlite3.Connection, session_id: str, letter: Letter, mark: Json) ->
             mark.update(prompt=message_id, since=created)
             return True
     return False
+
+
+def entered(target: Target, letter: Letter, mark: Json) -> list[Report]:
+    """`find`, as a report. A database that cannot be read shows nothing."""
+    with suppress(sqlite3.Error), read_only(database.path_in(target.home)) as db:
+        if find(db, target.session_id, letter, mark):
+            return [Report(Seen.IN_TRANSCRIPT)]
+    return []
 
 
 def _answers(db: sqlite3.Connection, session_id: str, mark: Json) -> Iterator[tuple[str, Json]]:

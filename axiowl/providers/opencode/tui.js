@@ -1,6 +1,8 @@
 // AxiOwl's bridge in an OpenCode terminal: only here is it known which session is on screen.
 
 const bridge = loadBridge(); // `axiowl install` appends it
+const LOOK_MS = 250; // OpenCode has no event for a change of screen
+const LEFT = "its terminal has left it with /new, and has yet to begin another conversation";
 const SEAT = `${process.pid}-${Date.now()}`;
 
 async function tui(api) {
@@ -8,6 +10,7 @@ async function tui(api) {
   const working = new Set(); // sessions with a turn running here, sub-agents included
   let agents = [];
   let fresh = {}; // the conversation that this terminal began last, until the user leaves it
+  let lastShown;
 
   function rootOf(id) {
     const parent = state.get(id)?.parentID;
@@ -16,7 +19,7 @@ async function tui(api) {
 
   function onScreen() {
     const { name, params } = api.route.current;
-    return name === "session" ? rootOf(params.sessionID) : undefined;
+    if (name === "session") return (lastShown = rootOf(params.sessionID));
   }
 
   function condition(root) {
@@ -46,7 +49,12 @@ async function tui(api) {
       pid: process.pid,
       ...(id === shown && { seat: SEAT, fresh_since: id === fresh.id ? fresh.since : undefined }),
     });
-    return { sessions: [...held()].map(describe), complete: api.state.ready };
+    const found = [...held()].map(describe);
+    // No conversation takes its place until the first prompt. Meanwhile it must not be resumed.
+    if (lastShown && !held().has(lastShown)) {
+      found.push({ id: lastShown, condition: "closed", waiting: "session_closed", detail: LEFT });
+    }
+    return { sessions: found, complete: api.state.ready };
   }
 
   function requireHeld({ session }) {
@@ -91,6 +99,8 @@ async function tui(api) {
   api.event.on("session.created", ({ properties: { info } }) => {
     if (!info.parentID) fresh = { id: info.id, since: info.time.created / 1000 };
   });
+  const looking = setInterval(onScreen, LOOK_MS).unref();
+  api.lifecycle.onDispose(() => clearInterval(looking));
   api.lifecycle.onDispose(bridge.serve("opencode", { sessions, ready, send, rename }).close);
 }
 

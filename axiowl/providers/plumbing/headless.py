@@ -1,6 +1,7 @@
-"""Watching a resumed turn whose program runs a prompt even when it does not know the session.
+"""Giving a prompt to a harness's program without a window, and watching that turn.
 
-What such a program prints is never proof: it only shows where the turn ran, and how it ended.
+Some run a prompt even when they do not know the session, so what they print is never proof: it
+only shows where the turn ran, and how it ended.
 """
 
 from collections.abc import Callable, Sequence
@@ -15,6 +16,7 @@ from axiowl.providers.plumbing.patience import wait_for
 FIRST_PROMPT = (
     "[AxiOwl setup] Messages will follow in this session. Use no tools, and answer: ready"
 )
+_TAKE_SECONDS = 90  # offline, OpenCode spends 70 on its plugins' dependencies
 
 
 class Output(NamedTuple):
@@ -30,6 +32,25 @@ def require_closed(now: Presence) -> None:
         raise NotNow(
             now.detail or "it has just been opened", now.waiting or Waiting.SESSION_NOT_READY
         )
+
+
+def prompt(
+    run: Run,
+    program: str,
+    text: str,
+    proof: Callable[[], list[Report]],
+    untouched: Callable[[], bool],
+) -> list[Report]:
+    """The one write, to a program that rejects an unknown session. It waits for `proof`."""
+    run.send(text, close=True)
+    wait_for(lambda: run.ended() or proof(), _TAKE_SECONDS)
+    ended = run.ended()  # asked first, so that what is read below is complete
+    if reports := proof():
+        return reports
+    if ended and run.exit_status() and untouched():
+        cause = f"`{program}` failed before it took the text: {run.complaint()}"
+        return [Report(Seen.REFUSED, cause)]
+    return [Report(Seen.CUT_OFF, f"`{program}` has the text, and its history does not show it")]
 
 
 def _read(run: Run, output: Output, mark: Json) -> None:

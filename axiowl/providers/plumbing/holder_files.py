@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from axiowl.model import Json
-from axiowl.system import locks
+from axiowl.system import locks, process_facts
 
 
 class Order(NamedTuple):
@@ -54,24 +54,11 @@ class SessionLock:
         return locks.is_held(self.path) or self.program_runs()
 
     def note_program(self, pid: int) -> None:
-        publish(self.note, f"{pid} {_born(pid)}".encode())
+        publish(self.note, f"{pid} {process_facts.born(pid)}".encode())
 
     def program_runs(self) -> bool:
         try:
             pid, born = self.note.read_text().split()
         except (FileNotFoundError, ValueError):
             return False
-        return born != "None" and str(_born(int(pid))) == born
-
-
-def _born(pid: int) -> int | None:
-    """When a running process began, in seconds since boot, which a change of clock leaves alone."""
-    import psutil
-
-    try:
-        process = psutil.Process(pid)
-        if process.status() != psutil.STATUS_ZOMBIE:
-            return round(process.create_time() - psutil.boot_time())
-    except psutil.Error:
-        pass
-    return None
+        return born != "None" and str(process_facts.born(int(pid))) == born

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from axiowl.model import Condition, Waiting
 from axiowl.providers.edge import Presence
+from axiowl.system.process_facts import started_at
 
 # An application keeps every chat that it ever had within reach; only these are listed as open.
 RECENT_SECONDS = 24 * 3600
@@ -22,16 +23,6 @@ def pulling(condition: Condition, hooks_file: Path, provider: str) -> Presence:
     return Presence(
         condition, "it cannot be woken, and takes mail at its next turn", Waiting.NEXT_TURN
     )
-
-
-def started_at(pid: int) -> float:
-    """When that process began; 0 if it has gone, or if the system named none."""
-    import psutil
-
-    try:
-        return psutil.Process(pid).create_time() if pid else 0.0
-    except psutil.Error:
-        return 0.0
 
 
 def seated(presence: Presence, pid: int, created_at: float | None) -> Presence:

@@ -72,6 +72,7 @@ def test_codex_itself_lists_the_installed_server(codex):
 
 def test_a_sub_agent_speaks_as_its_root_with_no_approval_asked(codex, mail):
     session, task = codex.open(), unique("subtask")
+    codex.wait_for_tools(session)
     rule = codex.model.on(task, Tool("axiowl_send_message", to="operator", body=task))
     codex.run_turn(session, Tool("spawn_agent", message=task))
     assert "accepted_by" in rule.result()

@@ -13,6 +13,7 @@ from axiowl.errors import AxiOwlError, UsageError
 from axiowl.model import Condition
 from axiowl.providers.copilot import hook, transcript
 from axiowl.providers.copilot.edge import CopilotEdge
+from axiowl.providers.copilot.presence import Survey
 from axiowl.providers.edge import Caller, Problem, Seen, Session, Target
 from axiowl.system import locks
 from tests.providers.bridge.fuzzing import json_values, quickly
@@ -196,3 +197,10 @@ def test_extensions_are_switched_on_only_with_consent(sandbox):
     assert not settings_file.exists()
     sandbox.axiowl("install", "copilot", "--yes", check=True)
     assert json.loads(settings_file.read_text()) == {"enabledFeatureFlags": {"EXTENSIONS": True}}
+
+
+def test_a_damaged_list_of_open_sessions_shows_none_to_be_closed(sandbox):
+    home = sandbox.directory("home/.copilot")
+    assert Survey(home).presence("one").condition is Condition.CLOSED
+    (home / "open-sessions-state.json").write_text('{"one": {"work')
+    assert Survey(home).presence("one").condition is Condition.UNKNOWN

@@ -104,6 +104,18 @@ def test_plan_model_and_variant_are_kept_open_or_closed(direct):
     assert "run" in written.mark
 
 
+def test_the_conversation_left_with_new_is_not_resumed_before_another_takes_its_place(direct):
+    old = direct.harness.open()
+    direct.harness.type_prompt(old, "/new")
+    assert direct.wait_until(old, Condition.CLOSED).waiting is Waiting.SESSION_CLOSED
+    with pytest.raises(NotNow):
+        direct.write(old)
+    new = direct.harness.begin(Session("", old.workspace, old.pane))
+    assert direct.wait_until(new, Condition.IDLE).fresh_since
+    assert direct.look(old).waiting is None
+    direct.harness.kill(new)
+
+
 def test_a_created_session_is_renamed_closed_or_open(direct):
     edge, harness, workspace = direct.edge, direct.harness, direct.sandbox.directory("a b&c")
     asked = len(direct.model.requests)

@@ -4,10 +4,11 @@ import json
 
 from tests.rig import programs
 from tests.rig.harness import TerminalHarness, read_json_lines, write_json
+from tests.rig.late_tools import LateTools
 from tests.rig.waiting import eventually
 
 
-class ClaudeCode(TerminalHarness):
+class ClaudeCode(LateTools, TerminalHarness):
     provider = "claude_code_cli"
     programs = (programs.CLAUDE,)
     ready_text = "❯"
@@ -42,15 +43,6 @@ class ClaudeCode(TerminalHarness):
     def launch(self, session):
         super().launch(session)
         session.pane.wait_until(lambda: self.record(session).get("status") == "idle", "idleness")
-
-    def wait_for_tools(self, session):
-        """A window's first turns do not wait for MCP servers to start."""
-
-        def axiowl_is_offered():
-            self.run_turn(session)
-            return any("axiowl" in tool for tool in self.model.last_request(session.id).tools)
-
-        eventually(axiowl_is_offered)
 
     def record(self, session):
         """What the session's process publishes about itself; empty if it has not yet."""

@@ -4,6 +4,7 @@ from types import MappingProxyType
 
 from tests.rig import processes, programs
 from tests.rig.harness import TerminalHarness, read_json_lines
+from tests.rig.late_tools import LateTools
 from tests.rig.waiting import eventually
 
 CONFIGURATION = """\
@@ -27,7 +28,7 @@ plugins = false
 """
 
 
-class Codex(TerminalHarness):
+class Codex(LateTools, TerminalHarness):
     provider = "codex_cli"
     programs = (programs.CODEX,)
     ready_text = "Ask Codex"
