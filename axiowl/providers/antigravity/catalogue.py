@@ -13,7 +13,7 @@ from axiowl.providers.antigravity import places
 from axiowl.providers.edge import Problem, Session
 from axiowl.providers.plumbing import jsonl, wal_db
 from axiowl.providers.plumbing.file_uri import path_of
-from axiowl.providers.plumbing.hook import is_session_id
+from axiowl.providers.plumbing.recognising import is_session_id
 
 SUMMARIES = "conversation_summaries.db"
 

@@ -21,8 +21,8 @@ from axiowl.providers.edge import (
 )
 from axiowl.providers.plumbing import headless, holder, jsonl, wal_db
 from axiowl.providers.plumbing.commands import same_conversation
-from axiowl.providers.plumbing.hook import is_session_id
 from axiowl.providers.plumbing.pulling import pulling, seated
+from axiowl.providers.plumbing.recognising import is_session_id
 from axiowl.system import locks
 from axiowl.system.open_databases import opened_by
 

@@ -10,8 +10,8 @@ from axiowl.model import Json
 from axiowl.providers.antigravity import places
 from axiowl.providers.edge import Home, Route, Target
 from axiowl.providers.plumbing import headless, holder
-from axiowl.providers.plumbing.hook import is_session_id
 from axiowl.providers.plumbing.patience import wait_for
+from axiowl.providers.plumbing.recognising import is_session_id
 
 FAMILY = "antigravity-cli"
 

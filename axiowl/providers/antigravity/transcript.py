@@ -7,7 +7,7 @@ from axiowl.model import Json
 from axiowl.providers.plumbing import jsonl
 from axiowl.providers.plumbing.fields import text_at, time_at
 from axiowl.providers.plumbing.history import Kind, Step
-from axiowl.providers.plumbing.hook import is_letter
+from axiowl.providers.plumbing.recognising import is_letter
 
 _INPUTS = (
     ("USER_EXPLICIT", "USER_INPUT"),  # typed, or a headless prompt

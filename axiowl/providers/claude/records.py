@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from axiowl.providers.edge import Problem
 from axiowl.providers.plumbing.fields import text_at, time_at
-from axiowl.providers.plumbing.hook import is_session_id
 from axiowl.providers.plumbing.patience import wait_for
+from axiowl.providers.plumbing.recognising import is_session_id
 from axiowl.system import processes
 
 _REWRITE_SECONDS = 0.02

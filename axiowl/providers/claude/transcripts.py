@@ -10,7 +10,7 @@ from axiowl.providers.claude.home import PROVIDER
 from axiowl.providers.edge import Problem, Session
 from axiowl.providers.plumbing import jsonl
 from axiowl.providers.plumbing.fields import text_at, time_at
-from axiowl.providers.plumbing.hook import is_session_id
+from axiowl.providers.plumbing.recognising import is_session_id
 
 _FILE_NAME = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\.jsonl")
 _TAIL_BYTES = 128 * 1024  # Claude Code repeats a session's title near the end of its file

@@ -6,7 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from axiowl.providers.edge import Home
-from axiowl.providers.plumbing.hook import is_session_id
+from axiowl.providers.plumbing.recognising import is_session_id
 from axiowl.system import lock_holders, locks
 
 

@@ -25,7 +25,7 @@ from axiowl.providers.edge import (
 )
 from axiowl.providers.plumbing import headless, holder, jsonl
 from axiowl.providers.plumbing.commands import same_conversation
-from axiowl.providers.plumbing.hook import is_session_id
+from axiowl.providers.plumbing.recognising import is_session_id
 from axiowl.providers.plumbing.warming import import_soon
 
 _ALLOW_ALL_LOST = "it last ran with all tools allowed; resumed, those that need approval are denied"

@@ -16,7 +16,7 @@ from axiowl.providers.edge import CLOSED, Presence
 from axiowl.providers.plumbing import holder
 from axiowl.providers.plumbing.bridge import roster
 from axiowl.providers.plumbing.fields import dig, time_at
-from axiowl.providers.plumbing.hook import is_session_id
+from axiowl.providers.plumbing.recognising import is_session_id
 from axiowl.system import locks, processes
 from axiowl.system.process_facts import started_at
 

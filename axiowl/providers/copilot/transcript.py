@@ -8,7 +8,7 @@ from axiowl.model import Json
 from axiowl.providers.edge import Report, Seen
 from axiowl.providers.plumbing import jsonl
 from axiowl.providers.plumbing.fields import time_at
-from axiowl.providers.plumbing.hook import is_letter
+from axiowl.providers.plumbing.recognising import is_letter
 
 _PROMPT = b'"user.message"'
 _TURN = (_PROMPT, b'"assistant.message"', b'"assistant.turn_end"', b'"abort"', b'"session.')

@@ -9,7 +9,7 @@ from axiowl.errors import AxiOwlError
 from axiowl.providers.edge import Problem, Session, Target
 from axiowl.providers.plumbing import jsonl
 from axiowl.providers.plumbing.fields import time_at
-from axiowl.providers.plumbing.hook import is_session_id
+from axiowl.providers.plumbing.recognising import is_session_id
 from axiowl.providers.plumbing.user_home import user_home
 
 PROVIDER = "copilot_cli"

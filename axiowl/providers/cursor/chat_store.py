@@ -11,7 +11,7 @@ from axiowl.model import Json
 from axiowl.providers.cursor import places
 from axiowl.providers.plumbing import wal_db
 from axiowl.providers.plumbing.fields import text_at, time_at
-from axiowl.providers.plumbing.hook import is_session_id
+from axiowl.providers.plumbing.recognising import is_session_id
 
 
 class Chat(NamedTuple):

@@ -24,8 +24,8 @@ from axiowl.providers.edge import (
     Target,
 )
 from axiowl.providers.plumbing import history, hook_notes, wal_db
-from axiowl.providers.plumbing.hook import is_session_id
 from axiowl.providers.plumbing.pulling import RECENT_SECONDS, pulling
+from axiowl.providers.plumbing.recognising import is_session_id
 from axiowl.system.open_databases import opened_by
 
 _UNREADABLE = (sqlite3.Error, OSError)

@@ -3,7 +3,8 @@
 import json
 
 from axiowl.providers.cursor import notes, places
-from axiowl.providers.plumbing.hook import Take, is_letter, session_id_in
+from axiowl.providers.plumbing.hook import Take, session_id_in
+from axiowl.providers.plumbing.recognising import is_letter
 
 
 def answer(event: str, payload: dict[str, object], take: Take) -> dict[str, object]:

@@ -11,7 +11,7 @@ from axiowl.providers.cursor.chat_store import Chat
 from axiowl.providers.edge import Home, Route, Target
 from axiowl.providers.plumbing import headless, holder
 from axiowl.providers.plumbing.commands import last_line, run_to_end
-from axiowl.providers.plumbing.hook import is_session_id
+from axiowl.providers.plumbing.recognising import is_session_id
 
 FAMILY = "cursor-cli"
 

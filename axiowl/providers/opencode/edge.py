@@ -29,8 +29,8 @@ from axiowl.providers.opencode.presence import survey
 from axiowl.providers.plumbing import holder
 from axiowl.providers.plumbing.commands import same_conversation
 from axiowl.providers.plumbing.foreign_db import read_only
-from axiowl.providers.plumbing.hook import is_letter
 from axiowl.providers.plumbing.patience import wait_for
+from axiowl.providers.plumbing.recognising import is_letter
 from axiowl.providers.plumbing.warming import import_soon
 
 TICKET_ARGUMENT = "_axiowl_ticket"

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+from axiowl.providers.plumbing.recognising import is_session_id
+
 # Claims the next message for (provider, session id), and returns its text.
 Take = Callable[[str, str], str | None]
 
@@ -12,13 +14,3 @@ def session_id_in(payload: dict[str, object], key: str) -> str:
     if not isinstance(found, str) or not is_session_id(found):
         raise ValueError(f"the hook's payload has no usable {key}")
     return found
-
-
-def is_session_id(text: str) -> bool:
-    plain = text.replace("-", "").replace("_", "")
-    return plain.isascii() and plain.isalnum() and len(text) <= 128 and text[0] != "-"
-
-
-def is_letter(prompt: str) -> bool:
-    """Whether AxiOwl wrote this prompt, and not a person."""
-    return prompt.lstrip().startswith("[AxiOwl ")

@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 
 from axiowl.model import Json
 from axiowl.providers.plumbing import jsonl
-from axiowl.providers.plumbing.fields import dig, items_at, text_at
-from axiowl.providers.plumbing.hook import is_letter
+from axiowl.providers.plumbing.fields import dig, items_at, text_at, time_at
+from axiowl.providers.plumbing.recognising import is_letter
 
 _ROOM_FOR_A_PATH = 64  # an edit names its path before its value
 
@@ -114,8 +114,7 @@ def has_queued_prompts(path: Path) -> bool:
 def prompted_since(path: Path, since: float) -> bool:
     for row in _newest_first(path, b'"requestId"'):
         for request in reversed(added_requests(row)):
-            milliseconds = dig(request, "timestamp")
-            if not isinstance(milliseconds, int) or milliseconds < since * 1000:
+            if time_at(request, "timestamp") < since:
                 return False
             if not is_letter(text_at(request, "message", "text")):
                 return True

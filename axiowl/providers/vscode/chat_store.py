@@ -9,7 +9,7 @@ from pathlib import Path
 
 from axiowl.providers.edge import Problem
 from axiowl.providers.plumbing import foreign_db
-from axiowl.providers.plumbing.fields import dig, items_at, text_at
+from axiowl.providers.plumbing.fields import dig, items_at, object_in_file, text_at
 from axiowl.providers.plumbing.file_uri import path_of
 
 _SUFFIXES = (".json", ".jsonl")  # where a chat has both, the later one is current
@@ -73,9 +73,7 @@ def archived(folder: Path) -> set[str]:
 
 def workspace_of(folder: Path) -> str | None:
     """The folder that these chats are about; for a `.code-workspace`, the one that holds it."""
-    try:
-        described = json.loads((folder.parent / "workspace.json").read_bytes())
-    except (OSError, ValueError, RecursionError):
-        return None  # code-server writes none; an open window tells instead
+    # code-server writes none; an open window tells instead.
+    described = object_in_file(folder.parent / "workspace.json")
     uri = text_at(described, "folder") or text_at(described, "workspace").rpartition("/")[0]
     return path_of(uri) or None

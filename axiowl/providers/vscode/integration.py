@@ -16,6 +16,7 @@ from axiowl.providers.integration import (
 )
 from axiowl.providers.plumbing.bridge import installing
 from axiowl.providers.plumbing.fields import items_at, text_at
+from axiowl.providers.plumbing.integrating import mcp_entry
 from axiowl.providers.vscode import editions, windows
 from axiowl.providers.vscode.editions import Edition
 from axiowl.providers.vscode.extension import vsix
@@ -37,12 +38,7 @@ class VSCodeIntegration(Integration):
 
     def changes(self, site: Site) -> Sequence[Change]:
         contents, package = vsix.contents(site), _package(site)
-        server = {
-            "type": "stdio",
-            "command": site.mcp_command[0],
-            "args": list(site.mcp_command[1:]),
-            "env": {"AXIOWL_HOME": str(site.state_root)},
-        }
+        server = {"type": "stdio", **mcp_entry(site)}
         changes: list[Change] = [OwnFile(package, vsix.pack(contents), "the bridge extension")]
         for edition in _installed(site.env) or editions.editions(site.env)[:1]:
             why = f"lets chats in {edition.title} send and reply"

@@ -3,7 +3,6 @@
 Their history is in Copilot's own store, and they are written to as VS Code's own chats are.
 """
 
-import json
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,10 +12,9 @@ from typing import NamedTuple
 from axiowl.model import Condition
 from axiowl.providers.copilot import workspace as copilot
 from axiowl.providers.edge import Presence, Problem
-from axiowl.providers.plumbing.fields import text_at
-from axiowl.providers.plumbing.hook import is_session_id
+from axiowl.providers.plumbing.fields import object_in_file, text_at
 from axiowl.providers.plumbing.jsonl import changed_at
-from axiowl.providers.plumbing.user_home import user_home
+from axiowl.providers.plumbing.recognising import is_session_id
 from axiowl.providers.vscode import windows
 from axiowl.providers.vscode.windows import Window
 from axiowl.system.processes import is_running
@@ -56,7 +54,7 @@ class Older(NamedTuple):
 
 
 def store(env: Mapping[str, str]) -> Path:
-    return Path(env.get("COPILOT_HOME") or user_home(env) / ".copilot") / copilot.SESSIONS
+    return copilot.copilot_home(env) / copilot.SESSIONS
 
 
 def stored(env: Mapping[str, str], since: float) -> Iterator[Older | Problem]:
@@ -89,7 +87,8 @@ def _read(folder: Path, since: float) -> Older | None:
             return None
     except (FileNotFoundError, NotADirectoryError):
         return None
-    session, notes = copilot.as_session(folder, copilot.read(folder)), _vscodes_notes(folder)
+    session = copilot.as_session(folder, copilot.read(folder))
+    notes = object_in_file(folder / "vscode.metadata.json")
     # A session in a worktree runs there, and belongs to the window of its repository.
     workspace = (
         text_at(notes, "worktreeProperties", "repositoryPath")
@@ -97,10 +96,3 @@ def _read(folder: Path, since: float) -> Older | None:
         or session.workspace
     )
     return Older(folder, text_at(notes, "customTitle") or session.title, workspace, spoken.st_mtime)
-
-
-def _vscodes_notes(folder: Path) -> object:
-    try:
-        return json.loads((folder / "vscode.metadata.json").read_bytes())
-    except (OSError, ValueError, RecursionError):
-        return None

@@ -7,7 +7,7 @@ from axiowl.providers.plumbing import hook_notes, jsonl
 
 
 def test_a_damaged_stretch_with_no_line_end_is_skipped_without_being_loaded(tmp_path, monkeypatch):
-    monkeypatch.setattr(jsonl, "LONGEST_LINE", 1 << 16, raising=False)
+    monkeypatch.setattr(jsonl, "LONGEST_LINE", 1 << 16)
     file, mark = tmp_path / "transcript.jsonl", {}
     file.write_bytes(b'{"n": 1}\n' + bytes(8 << 20) + b'\n{"n": 2}\n')
     tracemalloc.start()

@@ -5,7 +5,8 @@ import time
 
 import pytest
 
-from axiowl.providers.edge import Caller, Letter, Problem, Target
+from axiowl.providers.edge import Caller, Letter, Problem, Seen, Target
+from axiowl.providers.vscode.agent_host import mail as hosted_mail
 from axiowl.providers.vscode.copilot_backed import CopilotBackedEdge
 from tests.rig import Fail, Say, Tool, eventually, unique
 from tests.rig.harnesses.vscode_agent_host import AgentHost
@@ -204,3 +205,18 @@ def test_the_workbenchs_name_for_a_hosted_session_identifies_it(host, sandbox):
 
     assert identify(f"agent-host-{session.id}") == session.id
     assert identify("agent-host-copilotcli:/another") is None
+
+
+def test_a_letter_between_the_queue_and_its_turn_is_not_called_removed(host, monkeypatch):
+    edge, letter = CopilotBackedEdge(), Letter("id-1", "hello", None, "operator")
+    target = Target("vscode_copilot_backed", host.open().id, edge.home())
+    with edge.route(target, edge.look(target)) as route:
+        mark = route.mark
+
+    def seen_after(seconds_in_transit):
+        monkeypatch.setattr(hosted_mail, "IN_TRANSIT_SECONDS", seconds_in_transit)
+        mark["queued_at"] = time.time()
+        return [report.seen for report in edge.observe(target, letter, mark)]
+
+    assert seen_after(3600) + seen_after(3600) == []
+    assert seen_after(0) == [Seen.REFUSED]

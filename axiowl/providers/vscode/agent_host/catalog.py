@@ -1,12 +1,11 @@
 """The Copilot sessions that running agent hosts hold."""
 
 from collections.abc import Iterator, Mapping
-from datetime import datetime
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from axiowl.model import Condition
 from axiowl.providers.edge import Presence, Problem
-from axiowl.providers.plumbing.fields import dig, items_at, text_at
+from axiowl.providers.plumbing.fields import dig, items_at, text_at, time_at
 from axiowl.providers.plumbing.file_uri import path_of
 from axiowl.providers.vscode.agent_host import endpoints
 from axiowl.providers.vscode.agent_host.endpoints import Endpoint
@@ -87,15 +86,11 @@ def _hosted(endpoint: Endpoint, item: Any) -> Hosted:
         or text_at(item, "workingDirectories", 0, "uri")
         or text_at(item, "workingDirectory")
     )
-    try:
-        active_at = datetime.fromisoformat(text_at(item, "modifiedAt")).timestamp()
-    except ValueError:
-        active_at = None
     return Hosted(
         endpoint,
         item["resource"],
         text_at(item, "title") or None,
         path_of(folder) or None,
-        active_at,
+        time_at(item, "modifiedAt") or None,
         status if isinstance(status := item.get("status"), int) else 0,
     )

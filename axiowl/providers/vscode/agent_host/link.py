@@ -3,27 +3,21 @@
 import json
 import time
 import uuid
-from collections import deque
 from collections.abc import Callable
 from types import TracebackType
 from typing import Any, Self
 from urllib.parse import quote
 
-from websockets.client import ClientProtocol
-from websockets.frames import DATA_OPCODES, Frame
-from websockets.protocol import State
-from websockets.uri import parse_uri
-
 from axiowl import __version__
 from axiowl.model import Json
 from axiowl.providers.plumbing.fields import dig, items_at, text_at
+from axiowl.providers.plumbing.websocket import WebSocket
 from axiowl.providers.vscode.agent_host.endpoints import Endpoint
 
 ROOT = "ahp-root://"
 VERSIONS = ("1.0.0", "0.10.0")
 
 _UNSUPPORTED_VERSION = -32005
-_MAX_MESSAGE_BYTES = 256 << 20
 
 
 class HostError(OSError):
@@ -37,13 +31,10 @@ class Link:
         self._timeout = timeout
         self._client_id = f"axiowl-{uuid.uuid4()}"
         self._counter = 0
-        self._pieces: list[bytes] = []
-        self._unread: deque[Any] = deque()
-        # websockets' own clients want a real socket, which a named pipe is not.
-        uri = parse_uri(f"ws://localhost/?tkn={quote(endpoint.token, safe='')}")
-        self._wire = ClientProtocol(uri, max_size=_MAX_MESSAGE_BYTES)
         self._stream = endpoint.connect(timeout)
         try:
+            path = f"/?tkn={quote(endpoint.token, safe='')}"
+            self._socket = WebSocket(self._stream, path, timeout)
             self.version = self._open()
         except BaseException:
             self._stream.close()
@@ -87,11 +78,6 @@ class Link:
         return None if rejection is None else str(rejection)[:200]
 
     def _open(self) -> str:
-        deadline = time.monotonic() + self._timeout
-        self._wire.send_request(self._wire.connect())
-        self._flush()
-        while self._wire.state is State.CONNECTING:
-            self._receive(deadline)
         greeting = self.request(
             "initialize",
             ROOT,
@@ -106,44 +92,18 @@ class Link:
         return self._counter
 
     def _send(self, message: Json) -> None:
-        if self._wire.state is not State.OPEN:
-            raise ConnectionResetError("the agent host hung up")
-        self._wire.send_text(json.dumps({"jsonrpc": "2.0", **message}).encode())
-        self._flush()
-
-    def _flush(self) -> None:
         self._stream.settimeout(self._timeout)
-        for data in filter(None, self._wire.data_to_send()):
-            self._stream.sendall(data)
+        self._socket.send(json.dumps({"jsonrpc": "2.0", **message}))
 
     def _wait_for(self, wanted: Callable[[Any], bool]) -> Json:
         """The next such message. Those before it are dropped."""
         deadline = time.monotonic() + self._timeout
         while True:
-            while self._unread:
-                if isinstance(message := self._unread.popleft(), dict) and wanted(message):
-                    return message
-            self._receive(deadline)
-
-    def _receive(self, deadline: float) -> None:
-        if (left := deadline - time.monotonic()) <= 0:
-            raise TimeoutError("the agent host does not answer")
-        self._stream.settimeout(left)
-        if not (data := self._stream.recv(1 << 16)):
-            raise ConnectionResetError("the agent host hung up")
-        self._wire.receive_data(data)
-        if failure := self._wire.handshake_exc or self._wire.parser_exc:
-            raise HostError(f"the agent host's connection failed: {failure}")
-        for event in self._wire.events_received():
-            if isinstance(event, Frame) and event.opcode in DATA_OPCODES:
-                self._pieces.append(bytes(event.data))
-                if event.fin:
-                    self._take(b"".join(self._pieces))
-                    self._pieces.clear()
-        self._flush()  # answers a ping
-
-    def _take(self, data: bytes) -> None:
-        try:
-            self._unread.append(json.loads(data))
-        except (ValueError, RecursionError):
-            raise HostError("the agent host sent something that is not JSON") from None
+            try:
+                message = json.loads(self._socket.receive(deadline))
+            except TimeoutError:
+                raise TimeoutError("the agent host does not answer") from None
+            except (ValueError, RecursionError):
+                raise HostError("the agent host sent something that is not JSON") from None
+            if isinstance(message, dict) and wanted(message):
+                return message

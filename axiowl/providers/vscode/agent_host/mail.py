@@ -18,6 +18,8 @@ from axiowl.providers.vscode.windows import BYPASSING_LEVELS
 _WATCHED_SECONDS = 30.0
 _RECENT_TURNS = 20
 
+IN_TRANSIT_SECONDS = 3.0  # it leaves the queue a moment before its turn starts
+
 
 def bypasses_approvals(session: Hosted) -> bool | None:
     with Link(session.endpoint) as link:
@@ -69,7 +71,8 @@ def follow(endpoint: Endpoint, letter: Letter, mark: Json) -> list[Report]:
 def _whereabouts(link: Link, letter: Letter, mark: Json) -> list[Report]:
     chat = state.of_chat(link, mark["chat"], 1)
     if any(pending.id == letter.message_id for pending in chat.queued_messages):
-        mark.update(queued_at=time.time(), missed=False)
+        mark["queued_at"] = time.time()
+        mark.pop("missed_at", None)
         if chat.active_turn:
             return [Report(Seen.ACCEPTED, "it is queued behind the running turn")]
         return [Report(Seen.HELD, "it is queued, and the chat has not taken it up")]
@@ -78,11 +81,12 @@ def _whereabouts(link: Link, letter: Letter, mark: Json) -> list[Report]:
     if turn:
         mark.pop("queued_at", None)
         return [Report(Seen.IN_TRANSCRIPT), *_ending(turn)]
-    if time.time() - mark.get("queued_at", 0) > _WATCHED_SECONDS:
+    now = time.time()
+    if now - mark.get("queued_at", 0) > _WATCHED_SECONDS:
         return []
-    # It leaves the queue a moment before its turn starts, so one miss proves nothing.
-    missed_before, mark["missed"] = mark.get("missed"), True
-    return [Report(Seen.REFUSED, "it was removed from the chat's queue")] if missed_before else []
+    if now - mark.setdefault("missed_at", now) < IN_TRANSIT_SECONDS:
+        return []
+    return [Report(Seen.REFUSED, "it was removed from the chat's queue")]
 
 
 def _turn_of(chat: Chat, letter: Letter) -> Turn | None:
