@@ -25,6 +25,7 @@ from tests.rig.harnesses.codex import Codex
 
 CLAUDE, CODEX = "Claude Code", "Codex"
 DIRECT, MCP, CLI, HCOM, TUNED = "direct", "AxiOwl", "AxiOwl's CLI", "hcom", "hcom tuned"
+WITH_TOOLS = "direct, AxiOwl installed"  # what merely having its tools costs the harness
 IDLE, BACK_TO_BACK, DRAFT = "idle", "back to back", "draft"
 
 _BURST = 5
@@ -48,16 +49,21 @@ class _HcomCodex(_UnderHcom, Codex):
     pass
 
 
+def _floors(route: str, claude: ClaudeCode, codex: Codex, closing: ExitStack):
+    session = claude.open()
+    yield (CLAUDE, route), Recipient(claude, session, floors.claude_inbox(claude, session))
+    session = codex.open()
+    yield (CODEX, route), Recipient(codex, session, floors.codex_queue(codex, session, closing))
+
+
 def _direct(machine: Machine, model: ModelServer, closing: ExitStack):
     claude, codex = (driver(machine, model).start(install=False) for driver in (ClaudeCode, Codex))
-    session = claude.open()
-    yield (CLAUDE, DIRECT), Recipient(claude, session, floors.claude_inbox(claude, session))
-    session = codex.open()
-    yield (CODEX, DIRECT), Recipient(codex, session, floors.codex_queue(codex, session, closing))
+    yield from _floors(DIRECT, claude, codex, closing)
 
 
-def _axiowl(machine: Machine, model: ModelServer, _: ExitStack):
+def _axiowl(machine: Machine, model: ModelServer, closing: ExitStack):
     claude, codex = (driver(machine, model).start() for driver in (ClaudeCode, Codex))
+    yield from _floors(WITH_TOOLS, claude, codex, closing)
     machine.start_worker()
     identity = {"client": "codex-mcp-client", "meta": {"threadId": codex.open().id}}
     agent = McpClient(machine, "axiowl", "mcp", **identity)

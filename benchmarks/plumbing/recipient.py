@@ -10,7 +10,7 @@ from tests.rig import PATIENCE, Say, Session, TerminalHarness, unique
 
 _END_OF_TURN = {"claude_code_cli": b'"turn_duration"', "codex_cli": b'"task_complete"'}
 _REST = 3.0
-_BLOCKED_AFTER = 15.0
+_BLOCKED_AFTER = 10.0
 
 
 class Recipient:
