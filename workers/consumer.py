@@ -44,7 +44,7 @@ class _Worker:
         self._installed = _installed()
         self._bell = doorbell.Doorbell(paths.run_file(worker.BELL))
         self._wake, self._stopping = threading.Event(), threading.Event()
-        self._writes, self._looks = Lanes("write"), Lanes("look")
+        self._writes, self._looks = Lanes("write"), Lanes("look", linger=0.01)
         self._inbound, self._dialler = Inbound(), Dialler()
         self._proofs, self._lines = ProofWatch(self._looks), LineWatch(self._looks, self._writes)
         self._seen_version: int | None = None

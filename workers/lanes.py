@@ -3,14 +3,16 @@
 import logging
 import threading
 from collections.abc import Callable, Hashable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 
 _log = logging.getLogger(__name__)
 _MOST_THREADS = 512  # they are started only as lanes need them
 
 
 class Lanes:
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, linger: float = 0.0) -> None:
+        """`run` waits up to `linger` seconds for its job, so that quick ones share a thread."""
+        self._linger = linger
         self._pool = ThreadPoolExecutor(_MOST_THREADS, thread_name_prefix=name)
         self._changed = threading.Condition()
         self._next: dict[Hashable, Callable[[], None] | None] = {}  # has each busy lane
@@ -21,7 +23,9 @@ class Lanes:
             was_busy = lane in self._next
             self._next[lane] = job if was_busy else None
         if not was_busy:
-            self._pool.submit(self._work, lane, job)
+            started = self._pool.submit(self._work, lane, job)
+            if self._linger:
+                wait([started], self._linger)
 
     def is_busy(self, lane: Hashable) -> bool:
         return lane in self._next

@@ -1,6 +1,5 @@
 """`ui`."""
 
-import gc
 import os
 import signal
 import sys
@@ -25,6 +24,10 @@ from axiowl.web import presence
 @output.json_option
 def ui(port: int | None, no_browser: bool) -> None:
     """Show the whole team in a browser, until interrupted."""
+    # Before the signal is caught: pydantic swallows an interrupt that lands while it loads.
+    from axiowl.relay import ssh
+    from axiowl.web.server import serve
+
     identity.require_owner()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the key is removed
     with suppress(KeyboardInterrupt), presence.claim(port) as (shown, listening):
@@ -32,11 +35,6 @@ def ui(port: int | None, no_browser: bool) -> None:
         if not no_browser:
             _open_browser(shown["sign_in"], patience=0 if listening else 5)
         if listening:  # a browser that comes early waits at the port
-            from axiowl.relay import ssh
-            from axiowl.web.server import serve
-
-            gc.freeze()
-            gc.set_threshold(2000)  # this process lives long
             serve(listening.listener, listening.key, ssh.verify)
 
 

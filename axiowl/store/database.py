@@ -55,6 +55,7 @@ def _connect(path: Path) -> sqlite3.Connection:
         path, timeout=_BUSY_PATIENCE, isolation_level=None, cached_statements=256
     )
     try:
+        opened.execute("PRAGMA fullfsync = ON")  # on macOS a plain fsync stops at the drive's cache
         opened.create_function("casefold", 1, str.casefold, deterministic=True)
         if _known_version(opened) < migrations.latest_version():
             worker.succeed()  # one that runs could not read the result

@@ -71,6 +71,7 @@ def test_the_readmes_two_agents_talk(sandbox, model):
     sandbox.axiowl(*shlex.split(install), "--yes", check=True)
     asker, api = claude.open(), codex.open()
     claude.wait_for_tools(asker)
+    codex.wait_for_tools(api)
     printed = ""
     for command in commands:
         if "CODEX_NAME" in command:

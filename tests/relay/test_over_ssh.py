@@ -242,6 +242,7 @@ def test_real_claude_code_here_asks_real_codex_there(here, there, client, server
     )
     asker, answerer = asking.open(), answering.open()
     asking.wait_for_tools(asker)
+    answering.wait_for_tools(answerer)
     there.json(
         "registry", "add-agent", "--name", "api", "--provider", "codex", "--session", answerer.id
     )
