@@ -14,7 +14,6 @@ from axiowl.store import messages, sql
 from axiowl.store.database import transaction
 from axiowl.store.models import Agent, Message
 
-DEFAULT_TIMEOUT = 600.0
 _LEASE = 6.0  # how long a wait that was killed can keep a reply from the worker
 
 

@@ -11,12 +11,10 @@ from axiowl.delivery import hops, posting, receipts
 from axiowl.errors import AxiOwlError, NotFoundError, StoreError, UsageError
 from axiowl.model import Phase, Stage, State
 from axiowl.registry import agents, lookup, names, nodes
-from axiowl.routing import guards, resolving
+from axiowl.routing import guards, resolving, validation
 from axiowl.store import evidence, messages, sql
 from axiowl.store.database import transaction
 from axiowl.store.models import Agent, Message, Text
-
-_LONGEST_KEY = 500
 
 _with_key = sql.Prepared(
     lambda sender, key: Message.select().where(Message.sender_id == sender, Message.key == key)
@@ -124,22 +122,12 @@ class _Routing:
         return message
 
     def _validate(self) -> None:
-        request, limits = self.request, settings.current()
-        if not self.message.address:
-            raise UsageError(
-                "target is required", "Name it with --to; `axiowl list agents` shows the names."
-            )
-        self.body = checked_body(request.body)
+        validation.check_target(self.message.address)
+        self.body = validation.checked_body(self.request.body)
         self.message.digest = hashlib.blake2b(self.body.encode(), digest_size=16).hexdigest()
-        if request.ttl and request.ttl > limits.max_ttl and not request.origin:
-            longest = settings.format_duration(limits.max_ttl)
-            raise UsageError(f"mail waits at most {longest} (max_ttl)", "Give a shorter --ttl.")
-        if request.key is not None and not (
-            request.key.isprintable() and 0 < len(request.key) <= _LONGEST_KEY
-        ):
-            raise UsageError(
-                f"a key is 1 to {_LONGEST_KEY} printable characters", "Choose another."
-            )
+        if not self.request.origin:  # another node has its own limit, and ours only shortens
+            validation.check_ttl(self.request.ttl)
+        validation.check_key(self.request.key)
 
     def _resolve_sender(self) -> tuple[Agent, Agent]:
         """Who the message is from, and whose the guards take it to be."""
@@ -242,24 +230,3 @@ class _Routing:
             self._record_events()
             evidence.event("send_rejected", message, stage=failed_at, reason=error.cause)
         return message
-
-
-def checked_body(body: str | bytes) -> str:
-    limit = settings.current().max_body_bytes
-    try:
-        raw = body if isinstance(body, bytes) else body[: limit + 1].encode()
-        if len(raw) > limit:
-            raise AxiOwlError(
-                f"the body is over the limit of {limit} bytes (max_body_bytes)",
-                "Put the text in a file and send the path.",
-            )
-        text = body.decode("utf-8-sig") if isinstance(body, bytes) else body
-    except UnicodeError as error:
-        raise AxiOwlError(f"the body is not UTF-8 text ({error})", "Convert it to UTF-8.") from None
-    if not text.strip():
-        raise AxiOwlError("message body is empty", "Give the text with --body or --stdin.")
-    if "\0" in text:
-        raise AxiOwlError(
-            "the body holds NUL bytes, so it is not UTF-8 text", "Convert it to UTF-8."
-        )
-    return text

@@ -14,7 +14,7 @@ from axiowl.model import MAILBOX, OPERATOR, RUNNING, Json, WhenClosed
 from axiowl.providers import table
 from axiowl.providers.edge import Target
 from axiowl.registry import agents, editing, homes, lookup, merging, names
-from axiowl.routing import send
+from axiowl.routing import send, validation
 from axiowl.store import evidence, mirror, sql
 from axiowl.store.database import transaction
 from axiowl.store.models import Agent
@@ -52,7 +52,7 @@ def create(
 ) -> Json:
     """A new named session, with the receipt of `body` as `message`."""
     if body is not None:
-        send.checked_body(body)
+        validation.checked_body(body)
     agent, receipt = _new_agent(provider, name, workspace, creator, WhenClosed.RESUME), None
     if body is not None:
         request = send.Request(agent.agent_id, body, None if creator else OPERATOR, host=creator)
