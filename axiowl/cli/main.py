@@ -40,17 +40,17 @@ _COMMANDS = {
 }
 
 
-class _LazyGroup(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_COMMANDS)
+class _LazyCommands(dict[str, Any]):
+    """Holds each command's module name until click asks for the command itself."""
 
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _COMMANDS:
-            return None
-        module = import_module(f"axiowl.cli.{_COMMANDS[cmd_name]}")
-        commands = (found for found in vars(module).values() if isinstance(found, click.Command))
-        return next(command for command in commands if command.name == cmd_name)
+    def get(self, name: str, default: Any = None) -> Any:
+        if name not in self:
+            return default
+        found = vars(import_module(f"axiowl.cli.{self[name]}")).values()
+        return next(c for c in found if isinstance(c, click.Command) and c.name == name)
 
+
+class _Group(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
@@ -73,7 +73,12 @@ class _LazyGroup(click.Group):
         raise SystemExit(output.BAD_USAGE if isinstance(failure, UsageError) else output.FAILED)
 
 
-@click.group("axiowl", cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    "axiowl",
+    cls=_Group,
+    commands=_LazyCommands(_COMMANDS),
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(__version__, message="axiowl %(version)s")
 def cli() -> None:
     """Send a message to a named agent session, wake it, and see how far the message got.
