@@ -9,10 +9,12 @@ from pathlib import Path
 import pytest
 
 from axiowl.providers.edge import Letter, Seen
+from axiowl.providers.plumbing import holder
 from axiowl.providers.plumbing.bridge import client, installing
 from axiowl.providers.plumbing.commands import run_to_end
 from axiowl.setup import harnesses
 from axiowl.system import programs
+from tests.rig import eventually
 from tests.windows.test_text import HOSTILE, TEXT
 
 NPM_SHIM_WRITER = Path(sys.prefix, "node_modules/npm/node_modules/cmd-shim")
@@ -53,6 +55,17 @@ def test_arguments_go_round_npms_shim_untouched(sandbox, script):
     shim = write_npm_shim(sandbox, script)
     assert shim == str(sandbox.bin / "tool.cmd")
     assert json.loads(run_to_end([shim, *HOSTILE], env=os.environ)) == HOSTILE
+
+
+def test_a_resumed_turn_behind_a_shim_holds_its_session_and_gets_its_text(sandbox, script):
+    script.write_text("#!/usr/bin/env node\nprocess.stdin.pipe(process.stdout)")
+    argv = [write_npm_shim(sandbox, script)]
+    with holder.resume("test", "session", argv, env=os.environ, cwd=sandbox.workspace) as run:
+        assert holder.is_held("test", "session")
+        run.send(TEXT, close=True)
+    eventually(run.ended)
+    assert (run.exit_status(), run.output()) == (0, TEXT)
+    assert not holder.is_held("test", "session")
 
 
 def test_npms_shim_for_a_native_program_is_replaced_by_that(sandbox, script):

@@ -64,15 +64,20 @@ def _run(*command, cwd=FOLDER):
     }
     # Python under Wine cannot start on a terminal's streams, and Wine's own services keep a
     # pipe open for as long as they run: so a pipe, and a wait for the command alone.
-    with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as echo:
-        streams = {"stdout": echo.stdin, "stderr": echo.stdin}
-        return subprocess.run(command, env=environment, cwd=cwd, input=b"", **streams).returncode
+    echo = subprocess.Popen(["cat"], stdin=subprocess.PIPE)
+    with echo.stdin as pipe:
+        streams = {"input": b"", "stdout": pipe, "stderr": pipe}
+        status = subprocess.run(command, env=environment, cwd=cwd, **streams).returncode
+    with contextlib.suppress(subprocess.TimeoutExpired):
+        echo.wait(1)
+    return status
 
 
 def _create():
     shutil.rmtree(DRIVE.parent, ignore_errors=True)
     if _run(programs.WINE.path(), "winecfg", "-v", "win10"):
         raise programs.MissingProgramError("Wine could not make its prefix")
+    _run(SERVER.path(), "--wait")  # it saves the setting as it leaves
     channel = ("--override-channels", "-c", "conda-forge", "--platform", "win-64")
     wanted = (f"python={PYTHON_VERSION}", f"nodejs={NODE_VERSION}")
     programs.run_package_client("micromamba", "create", "-y", "-p", PYTHON, *channel, *wanted)
