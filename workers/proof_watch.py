@@ -15,7 +15,8 @@ from axiowl.store.models import Message
 
 from .lanes import Lanes
 
-_QUICKEST, _SLOWEST, _SLOWEST_LINGERING = 0.02, 1.0, 60.0
+_QUICKEST = 0.05  # any sooner would only compete with the harness as it wakes
+_SLOWEST, _SLOWEST_LINGERING = 1.0, 60.0
 
 _watched = sql.Prepared(
     lambda: Message.select(Message.seq, Message.recipient_id, Message.phase).where(
@@ -27,7 +28,7 @@ _watched = sql.Prepared(
 @dataclass
 class _Watch:
     message: Message
-    due: float = 0.0
+    due: float
     changed_at: float = field(default_factory=time.monotonic)
     stored_mark: str | None = None
     mark: Json = field(default_factory=dict)  # runs ahead of the stored one
@@ -38,9 +39,12 @@ class ProofWatch:
     def __init__(self, lanes: Lanes) -> None:
         self._lanes = lanes
         self._watches: dict[int, _Watch] = {}
+        self._starting = True
 
     def reload(self) -> None:
-        self._watches = {m.seq: self._watches.get(m.seq) or _Watch(m) for m in _watched.all()}
+        first_look = time.monotonic() + (0 if self._starting else _QUICKEST)
+        known, self._starting = self._watches, False
+        self._watches = {m.seq: known.get(m.seq) or _Watch(m, first_look) for m in _watched.all()}
 
     def tick(self) -> float | None:
         """Start the looks that are due, and say in how long the next one is."""

@@ -57,7 +57,8 @@ class _Connection(socketserver.BaseRequestHandler):
 def serve(prefix: str) -> None:
     """Serve until told to stop, orphaned, or cut off. The app restarts a sidecar that exits."""
     app, address = os.getppid(), Path(roster.address_for(places.BRIDGE, prefix))
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for number in (signal.SIGINT, signal.SIGTERM):  # a background parent hands SIGINT down ignored
+        signal.signal(number, signal.default_int_handler)
     os.umask(0o077)
     address.parent.mkdir(parents=True, exist_ok=True)
     try:

@@ -47,6 +47,15 @@ def ask(asked: server.Server, thread_id: str) -> Loaded | None:
     return None
 
 
+def has_loaded(asked: server.Server, thread_id: str) -> bool:
+    """Quicker than `ask`, since the server answers from memory. Raises NoAnswer."""
+    with suppress(server.Refusal):
+        match asked.call("thread/loaded/list", server.QUICK_SECONDS):
+            case {"data": [*ids]} if thread_id in ids:
+                return True
+    return ask(asked, thread_id) is not None  # it may be on a later page
+
+
 def live(home: Home) -> Iterator[Session | Problem]:
     loaded = owners.loaded(home)
     try:

@@ -60,7 +60,7 @@ def _to_open(
 ) -> Route:
     through = closing.enter_context(any_server(target.home, env))
     # Asking also shows that the server answers, while the mail can still wait unharmed.
-    owned = presence.ask(through, target.session_id) is not None
+    owned = presence.has_loaded(through, target.session_id)
     path = thread.rollout if thread else target.transcript
     workspace = thread.cwd if thread else target.workspace
     inlet = writing.Inlet(target.session_id, workspace, _is_paused(path), owned)
