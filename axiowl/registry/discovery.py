@@ -26,6 +26,7 @@ _in_play = sql.Prepared(
         Agent.home == home,
     )
 )
+_totals = sql.Prepared(lambda: Agent.select(Agent.family, fn.COUNT(1)).group_by(Agent.family))
 _seated_names = sql.Prepared(
     lambda family, home: Agent.select().where(
         Agent.named == 1,
@@ -140,7 +141,6 @@ def forget_scan(removed: Agent) -> None:
 def report(
     family: table.Family, outcomes: Mapping[str, int], problems: list[str], *, found: bool
 ) -> Json:
-    total = Agent.select(fn.COUNT(Agent.agent_id)).where(Agent.family == family.name)
     shown = problems[:5] + [f"and {len(problems) - 5} more"] * (len(problems) > 5)
     return {
         "provider": family.providers[0],
@@ -148,12 +148,14 @@ def report(
         "ok": not problems,
         "new_rows": outcomes.get("new", 0),
         "updated_rows": outcomes.get("updated", 0),
-        "total_rows": sql.tuples(total)[0][0],
         "failure_reason": "; ".join(shown) or None,
     }
 
 
 def summary(reports: list[Json]) -> Json:
+    totals = dict(_totals.tuples())  # one pass over the agents, however many families there are
+    for row in reports:
+        row["total_rows"] = totals.get(table.family_of(row["provider"]).name, 0)
     failures = [f"{row['provider']}: {row['failure_reason']}" for row in reports if not row["ok"]]
     counts = ("new_rows", "updated_rows", "total_rows")
     return {
