@@ -55,7 +55,15 @@ def is_running(pid: int) -> bool:
         os.kill(pid, 0)
     except (ProcessLookupError, PermissionError, OverflowError):
         return False  # another user's process is no session of ours
-    return True
+    return not _is_unreaped(pid)
+
+
+def _is_unreaped(pid: int) -> bool:
+    """One that has exited keeps its pid until its parent notices, which tmux can fail to do."""
+    try:
+        return Path(f"/proc/{pid}/stat").read_bytes().rpartition(b") ")[2].startswith(b"Z")
+    except OSError:  # no /proc here, or it has gone this instant
+        return False
 
 
 def ancestors() -> list[int]:
