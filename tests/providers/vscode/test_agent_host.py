@@ -153,7 +153,7 @@ def test_bad_entries_are_reported_without_their_token_and_hide_no_good_one(host,
     assert len(problems()) == 2
     assert session.id in {s.session_id for s in live_sessions()}
     good.write_text(json.dumps(host.entry | {"connectionToken": "outdated-token"}))
-    assert "403" in problems()[-1]
+    assert sum("403" in cause for cause in problems()) == 1
     assert "outdated-token" not in " ".join(problems())
 
 
