@@ -5,7 +5,7 @@ from axiowl.delivery import advice
 from axiowl.model import Condition, Json, Phase, Proof, Stage, State, Waiting, WhenClosed, proves
 from axiowl.registry import agents, nodes
 from axiowl.store import evidence, messages, mirror, sql
-from axiowl.store.models import Agent, Message
+from axiowl.store.models import Message
 from axiowl.system import links, worker
 
 _NOT_PROGRESS = (Stage.WAITING, Stage.DEGRADED, Stage.PROVIDER_HELD)
@@ -107,7 +107,8 @@ def status(message: Message) -> Json:
 def next_step(message: Message, waiting: str | None) -> str:
     short, recipient = message.message_id[:8], agents.get(message.recipient_id)
     if waiting:
-        return advice.step_while_waiting(message, waiting, _handle(message, recipient))
+        to = recipient.handle if recipient else message.recipient_name
+        return advice.step_while_waiting(message, waiting, to)
     if message.state == State.FAILED:
         return "Mend the cause and send it again; that cannot make a second copy."
     if message.phase == Phase.UNCERTAIN:
@@ -126,10 +127,3 @@ def next_step(message: Message, waiting: str | None) -> str:
         return "Nothing; it has arrived."
     level = list(Proof)[list(Proof).index(Proof(message.proof)) + 1]
     return f"Nothing; to follow it, `axiowl wait {short} --for {level}`."
-
-
-def _handle(message: Message, recipient: Agent | None) -> str:
-    """What to type to reach the recipient. A title may be long, or shared."""
-    if recipient is None:
-        return message.recipient_name
-    return recipient.label if recipient.named else recipient.agent_id

@@ -76,6 +76,11 @@ class Agent(Row):
     def label(self) -> str:
         return f"{self.display_name}@{self.node_id}" if self.is_remote else self.display_name
 
+    @property
+    def handle(self) -> str:
+        """What to type to reach it. A title may be long, or shared."""
+        return self.label if self.named else self.agent_id
+
 
 class Alias(Row):
     key = TextField()

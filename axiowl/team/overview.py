@@ -50,7 +50,7 @@ def _count(*conditions: object) -> int:
 
 
 def _handle(agent: Agent) -> str:
-    return shlex.quote(agent.label) if agent.named else agent.agent_id
+    return shlex.quote(agent.handle)
 
 
 def _uncertain_handoffs() -> list[Json]:
