@@ -1,40 +1,58 @@
-"""Tab in a real bash, set up as docs/platforms.md says."""
+"""Tab in the real shells, set up as docs/platforms.md says."""
 
 import json
+import re
 
 import pytest
 
-from tests.rig import Tmux
+from tests.rig import Tmux, programs
 
-pytestmark = pytest.mark.harness
+pytestmark = [pytest.mark.harness, pytest.mark.network]  # a missing shell is installed first
 
-SET_UP = 'eval "$(_AXIOWL_COMPLETE=bash_source axiowl)"'
+BASH, ZSH, FISH = (programs.Debian(shell, shell) for shell in ("bash", "zsh", "fish"))
+
+# Each shell's options, and the lines that make it a plain one with a known prompt.
+SHELLS = {
+    BASH: (("--norc", "--noprofile"), "PS1='ready> '"),
+    ZSH: (("--no-rcs",), "PS1='ready> '; autoload -U compinit; compinit -u -D"),
+    FISH: (("--no-config",), "function fish_prompt; printf 'ready> '; end"),
+}
+ODD = 'odd $(touch made) `id` * it\'s "q" \\ !x'
 NAMES = {
     "revi": "reviewer",
     "api": "api team, two",
     "Grü": "Grüße",
-    "odd": 'odd $(touch made) `id` * it\'s "q" \\ !x',
+    "odd": ODD,
     "'ap": "api team, two",
-    '"od': 'odd $(touch made) `id` * it\'s "q" \\ !x',
-    "'od": 'odd $(touch made) `id` * it\'s "q" \\ !x',
+    '"od': ODD,
+    "'od": ODD,
 }
 
 
-def test_tab_completes_commands_options_and_any_name_as_one_plain_word(sandbox):
+def documented_line(shell):
+    page = (programs.REPOSITORY / "docs" / "platforms.md").read_text(encoding="utf-8")
+    return re.search(rf"`([^`]*_AXIOWL_COMPLETE={shell}_source[^`]*)`", page)[1].replace(r"\|", "|")
+
+
+@pytest.mark.parametrize("shell", SHELLS, ids=lambda shell: shell.name)
+def test_tab_completes_commands_options_and_any_name_as_one_plain_word(sandbox, shell):
+    sandbox.provide(shell)
     for name in set(NAMES.values()):
         sandbox.json("registry", "add-agent", "--name", name, "--provider", "mailbox")
     (sandbox.workspace / "odd one").touch()
-    bash = Tmux(sandbox).open("bash", "--norc", "--noprofile", env={"PS1": "ready> "})
-    bash.wait_for("ready>")
-    bash.type(f"{SET_UP}; echo set-$((1))\n")
-    bash.wait_for("set-1")
+    options, preparation = SHELLS[shell]
+    pane = Tmux(sandbox).open(shell.name, *options)
 
+    def enter(line, label):
+        pane.type(f"{line}; printf 'done-%s\\n' {label}\n")
+        pane.wait_for(f"done-{label}\nready>")
+
+    enter(f"{preparation}; {documented_line(shell.name)}", "setting-up")
     for number, (typed, name) in enumerate(NAMES.items()):
+        if shell is FISH and "," in name:
+            continue  # click's script for fish cuts a completion at its first comma
         receipt = sandbox.root / f"{number}.json"
-        line = (
-            "sen\t--fro\t operator --body hi" if number == 0 else "send --from operator --body hi"
-        )
-        bash.type(f"axiowl {line} --to {typed}\t --json >{receipt}; echo sent-$(({number}))\n")
-        bash.wait_for(f"sent-{number}")
-        assert json.loads(receipt.read_text())["to"] == name, bash.screen()
+        send = "send --from" if number else "sen\t--fro\t"
+        enter(f"axiowl {send} operator --body hi --to {typed}\t --json >{receipt}", number)
+        assert json.loads(receipt.read_text())["to"] == name, pane.screen()
     assert not (sandbox.workspace / "made").exists()

@@ -10,11 +10,11 @@ from dataclasses import asdict
 import pytest
 
 from axiowl import settings
-from tests.rig import PATIENCE, eventually
-from tests.rig.programs import REPOSITORY
+from tests.rig import PATIENCE, eventually, programs
 from tests.rig.sandbox import SCRIPTS
 
-CONFIG = REPOSITORY / "config"
+CONFIG = programs.REPOSITORY / "config"
+SYSTEMD_ANALYZE = programs.Debian("systemd-analyze", "systemd")
 
 
 def test_the_example_shows_every_setting_with_its_default(sandbox):
@@ -31,6 +31,26 @@ def test_the_example_shows_every_setting_with_its_default(sandbox):
     }
 
 
+@pytest.fixture
+def installed(sandbox):
+    """The command, where pipx and `uv tool` put it."""
+    (sandbox.directory("home/.local/bin") / "axiowl").symlink_to(SCRIPTS / "axiowl")
+
+
+@pytest.mark.network  # to install systemd-analyze, if it is missing
+@pytest.mark.usefixtures("installed")
+def test_systemd_finds_no_fault_in_the_unit(sandbox):
+    """`verify` talks to no service manager. It only warns of a bad line, and still exits 0."""
+    sandbox.provide(SYSTEMD_ANALYZE)
+    misspelt = sandbox.workspace / "misspelt.service"
+    misspelt.write_text((CONFIG / "axiowl.service").read_text().replace("Restart=", "Restrat="))
+    verify = ("systemd-analyze", "--user", "verify")
+    assert "Restrat" in sandbox.run(*verify, misspelt).stderr
+    assert (
+        "axiowl.service" not in sandbox.run(*verify, CONFIG / "axiowl.service", check=True).stderr
+    )
+
+
 def systemd_commands(home):
     unit = configparser.ConfigParser(interpolation=None)
     unit.read(CONFIG / "axiowl.service")
@@ -42,10 +62,10 @@ def launchd_commands(_home):
     return [plistlib.loads((CONFIG / "axiowl.plist").read_bytes())["ProgramArguments"]]
 
 
+@pytest.mark.usefixtures("installed")
 @pytest.mark.parametrize("commands", [systemd_commands, launchd_commands])
 def test_a_units_commands_take_over_from_a_running_worker_and_stop_cleanly(sandbox, commands):
     """The test stands in for the service manager, which needs the pid that it started to stay."""
-    (sandbox.directory("home/.local/bin") / "axiowl").symlink_to(SCRIPTS / "axiowl")
     sandbox.json("worker", "start")
     *preparations, main = commands(sandbox.home)
     for command in preparations:
