@@ -74,7 +74,7 @@ class LineWatch:
         if (recipient := agents.get(recipient_id)) is None:
             return
         clear = True
-        if not (recipient.is_mailbox or recipient.is_remote):
+        if recipient.is_local_session:
             recipient, presence = survey.look(recipient)
             silence.report_unanswered(recipient)
             clear = survey.is_clear(recipient, presence)

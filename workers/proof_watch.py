@@ -1,6 +1,5 @@
 """Following written messages until their turn ends."""
 
-import json
 import os
 import time
 from collections.abc import Sequence
@@ -73,7 +72,7 @@ class ProofWatch:
             if message.phase not in upkeep.WATCHED:
                 continue
             if message.mark != watch.stored_mark:
-                watch.stored_mark, watch.mark = message.mark, json.loads(message.mark or "{}")
+                watch.stored_mark, watch.mark = message.mark, messages.mark_of(message)
             mark = dict(watch.mark)
             seen = upkeep.observe(message, mark)
             if seen and seen != watch.last_seen:

@@ -8,7 +8,6 @@ from axiowl.cli import output
 from axiowl.errors import AxiOwlError
 from axiowl.model import Json
 from axiowl.registry import nodes
-from axiowl.routing import remote
 from axiowl.store.database import transaction
 from axiowl.store.models import Node
 
@@ -65,7 +64,6 @@ def add(
 def _verify(chosen: Node) -> Node:
     from axiowl.relay import ssh
 
-    remote.share_ssh_agent(chosen)
     return ssh.verify(chosen)
 
 

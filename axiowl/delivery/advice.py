@@ -83,9 +83,9 @@ def meaning(waiting: str) -> str:
 
 def step_while_waiting(message: Message, waiting: str, to: str) -> str:
     if message.node_id and waiting not in (Waiting.NODE_UNREACHABLE, message.hold):
-        return f"On {message.node_id}, `axiowl status {message.message_id[:8]}` says what to do."
+        return f"On {message.node_id}, `axiowl status {message.short_id}` says what to do."
     return _WAITING[waiting][1].format(
-        id=message.message_id[:8],
+        id=message.short_id,
         to=shlex.quote(to),
         provider=message.provider,
         node=message.node_id,

@@ -128,5 +128,5 @@ def unreachable(node_id: str, why: str) -> None:
             sql.update(question, answer=json.dumps({"error": why}))
         waiting = Message.select(Message.recipient_id).distinct()
         waiting = waiting.where(Message.node_id == node_id, Message.phase == Phase.QUEUED)
-        for recipient in filter(None, (agents.get(to) for (to,) in sql.tuples(waiting))):
+        for recipient in agents.each(to for (to,) in sql.tuples(waiting)):
             line.stall(recipient, Waiting.NODE_UNREACHABLE, why)

@@ -28,7 +28,7 @@ def cut_off(message: Message, detail: str) -> None:
         "unknown",
         f"may or may not have arrived ({reason}). It will not be sent again. Later mail waits "
         f"until the transcript settles it or the owner runs "
-        f"`axiowl resolve {message.message_id[:8]} abandon`.",
+        f"`axiowl resolve {message.short_id} abandon`.",
     )
 
 

@@ -4,11 +4,13 @@ Whatever changes a line runs in the caller's transaction.
 """
 
 import time
+from collections.abc import Iterable
 
 from peewee import ModelSelect, fn
 
 from axiowl.delivery import advice, holds, notices
 from axiowl.model import OPERATOR, Phase, Stage, Waiting
+from axiowl.registry import agents
 from axiowl.store import evidence, queue, sql
 from axiowl.store.database import after_commit
 from axiowl.store.models import Agent, Message
@@ -125,6 +127,11 @@ def review(recipient: Agent) -> None:
             held_senders.add(message.actor_id)
         _set_hold(message, recipient, hold)
     advance(recipient)
+
+
+def review_lines_of(mail: Iterable[Message]) -> None:
+    for recipient in agents.each(message.recipient_id for message in mail):
+        review(recipient)
 
 
 def stall(recipient: Agent, reason: Waiting, detail: str) -> None:

@@ -71,7 +71,7 @@ def acknowledge(message: Message, reader: Agent | None) -> Message:
         if message.phase == Phase.QUEUED or message.state == State.FAILED:
             raise AxiOwlError(
                 "that message has not been delivered",
-                f"`axiowl status {message.message_id[:8]}` says why.",
+                f"`axiowl status {message.short_id}` says why.",
             )
         if not proves(message.proof, Proof.ACK):
             was_uncertain = message.phase == Phase.UNCERTAIN

@@ -105,7 +105,7 @@ def status(message: Message) -> Json:
 
 
 def next_step(message: Message, waiting: str | None) -> str:
-    short, recipient = message.message_id[:8], agents.get(message.recipient_id)
+    short, recipient = message.short_id, agents.get(message.recipient_id)
     if waiting:
         to = recipient.handle if recipient else message.recipient_name
         return advice.step_while_waiting(message, waiting, to)

@@ -35,10 +35,7 @@ def look(recipient: Agent) -> tuple[Agent, Presence]:
     if presence.condition not in RUNNING and recipient.named and recipient.seat:
         discovery.refresh_open([table.family_of(recipient.provider)])
         recipient = agents.reread(recipient)
-    if merging.presence_changes(recipient, presence):
-        with transaction():
-            recipient = agents.reread(recipient)
-            sql.update(recipient, **merging.presence_changes(recipient, presence))
+    recipient = merging.note_presence(recipient, presence) or recipient
     forwarding.forward_new_mail()
     return recipient, presence
 

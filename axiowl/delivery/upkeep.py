@@ -46,14 +46,13 @@ def expire_unwritten() -> None:
         while _expired.tuples(phase, moment := time.time() - grace):
             with transaction():
                 mail = sorted(_expired.all(phase, moment), key=lambda message: message.seq)
-                freed = {message.recipient_id for message in mail if message.hold}
+                held = [message for message in mail if message.hold]
                 for message in mail:
                     if phase == Phase.LINGERING:
                         sql.update(message, phase=Phase.DONE)
                     else:
                         endings.give_up(message, Stage.EXPIRED)
-                for recipient in filter(None, map(agents.get, freed)):
-                    line.review(recipient)
+                line.review_lines_of(held)
 
 
 def cut_off_dead_claims(is_at_work: Callable[[str], bool]) -> None:
@@ -68,7 +67,7 @@ def cut_off_dead_claims(is_at_work: Callable[[str], bool]) -> None:
         else:
             continue
         # The transcript may know already, which spares everybody the alarm.
-        seen = observe(message, json.loads(message.mark or "{}"))
+        seen = observe(message, messages.mark_of(message))
         claim.settle(message, [*seen, Report(Seen.CUT_OFF, why)])
 
 
@@ -98,7 +97,7 @@ def give_up(message: Message, stage: Stage) -> Message:
     """Expire or abandon a message, first taking it back from its harness where that is possible."""
     recipient, withdrawn = agents.get(message.recipient_id), False
     if recipient and message.phase in (Phase.UNCERTAIN, Phase.WATCHING):
-        mark = json.loads(message.mark or "{}")
+        mark = messages.mark_of(message)
         message = claim.settle(message, observe(message, mark))
         if can_give_up(message):
             withdrawn = _withdraw(message, recipient, mark)
@@ -106,8 +105,8 @@ def give_up(message: Message, stage: Stage) -> Message:
         message = messages.reread(message)
         was_in_the_way = message.hold or message.phase in (Phase.UNCERTAIN, Phase.WRITING)
         endings.give_up(message, stage, withdrawn=withdrawn)
-        if was_in_the_way and (recipient := agents.get(message.recipient_id)):
-            line.review(recipient)
+        if was_in_the_way:
+            line.review_lines_of([message])
     return message
 
 

@@ -24,8 +24,8 @@ class Call:
     def _configured_mailbox(self) -> Agent | None:
         if self._mailbox is None:
             return None
-        boxes = (agent for agent in agents.with_name(self._mailbox) if agent.is_mailbox)
-        return next(boxes, None) or controls.add_agent(self._mailbox, MAILBOX, None)
+        known = agents.mailbox_called(self._mailbox)
+        return known or controls.add_agent(self._mailbox, MAILBOX, None)
 
     @property
     def me(self) -> Agent:

@@ -1,6 +1,7 @@
 """Reading and storing agent rows."""
 
 import os
+from collections.abc import Iterable
 from typing import Any
 
 from axiowl.errors import NotFoundError
@@ -31,6 +32,11 @@ def get(agent_id: str | None) -> Agent | None:
     return _by_id.first(agent_id)
 
 
+def each(agent_ids: Iterable[str | None]) -> list[Agent]:
+    """Those that still exist, once each."""
+    return [agent for agent_id in dict.fromkeys(agent_ids) if (agent := get(agent_id))]
+
+
 def reread(agent: Agent) -> Agent:
     if fresh := get(agent.agent_id):
         return fresh
@@ -47,6 +53,10 @@ def of_session(family: str, session_id: str, node_id: str = LOCAL_NODE) -> Agent
 
 def with_name(name: str, node_id: str = LOCAL_NODE) -> list[Agent]:
     return _by_name.all(names.key_of(name), node_id)
+
+
+def mailbox_called(name: str) -> Agent | None:
+    return next((agent for agent in with_name(name) if agent.is_mailbox), None)
 
 
 def with_alias(name: str, node_id: str = LOCAL_NODE, *, given: bool) -> list[Agent]:

@@ -73,10 +73,7 @@ class _Scan:
         )
         present = {found.session_id for found in live}
         for agent in were_open:
-            if agent.session_id not in present and merging.presence_changes(agent, absence):
-                with transaction():
-                    agent = agents.reread(agent)
-                    sql.update(agent, **merging.presence_changes(agent, absence))
+            if agent.session_id not in present and merging.note_presence(agent, absence):
                 self.outcomes.setdefault(agent.session_id, "updated")
         for agent in _seated_names.all(*where):
             if binding.usurper(agent, live):

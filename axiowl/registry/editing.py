@@ -51,13 +51,7 @@ def checked_session(session_id: str | None) -> str | None:
     return session_id or None
 
 
-def enrol(
-    name: str,
-    provider: str,
-    session_id: str | None,
-    node: str | None = None,
-    agent_id: str | None = None,
-) -> Agent:
+def enrol(name: str, provider: str, session_id: str | None, node: str | None = None) -> Agent:
     """Name a session or make a mailbox, in the caller's transaction. Repeating it is harmless."""
     provider, name = table.normalise(provider), names.checked(name)
     session_id = checked_session(session_id)
@@ -68,9 +62,8 @@ def enrol(
     elif provider == REMOTE:
         raise UsageError("a remote agent needs its node", "Add --node NODE.")
     elif provider == MAILBOX:
-        same = (agent for agent in agents.with_name(name) if agent.is_mailbox)
-        condition = Condition.OPEN
-        session_id = next((agent.session_id for agent in same), agent_id)
+        same = agents.mailbox_called(name)
+        condition, session_id = Condition.OPEN, same.session_id if same else None
     elif session_id is None:
         raise UsageError(
             f"a {provider} agent needs its session id",
@@ -86,7 +79,6 @@ def enrol(
         provider,
         session_id,
         free_name(name, None, node_id),
-        agent_id=agent_id,
         named=True,
         node_id=node_id,
         home=home,

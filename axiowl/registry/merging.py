@@ -8,12 +8,13 @@ from axiowl.providers import table
 from axiowl.providers.edge import Home, Presence, Session
 from axiowl.registry import agents, names
 from axiowl.store import sql
+from axiowl.store.database import transaction
 from axiowl.store.models import Agent
 
 Outcome = Literal["new", "updated", "same"]
 
 
-def stored_changes(agent: Agent, home: Home, found: Session) -> dict[str, Any]:
+def _stored_changes(agent: Agent, home: Home, found: Session) -> dict[str, Any]:
     reported = {
         "title": names.tidied(found.title),
         "workspace_path": found.workspace,
@@ -30,13 +31,13 @@ def stored_changes(agent: Agent, home: Home, found: Session) -> dict[str, Any]:
         "last_error": no_route,
     }
     if found.presence:
-        values |= presence_changes(agent, found.presence)
+        values |= _presence_changes(agent, found.presence)
     elif agent.condition == Condition.UNSTARTED:
         values["condition"] = Condition.CLOSED
     return sql.changes_to(agent, **values)
 
 
-def presence_changes(agent: Agent, presence: Presence) -> dict[str, Any]:
+def _presence_changes(agent: Agent, presence: Presence) -> dict[str, Any]:
     values: dict[str, Any] = {"evidence_summary": presence.detail or None, "pid": presence.pid}
     if presence.condition in RUNNING:
         values |= {"condition": presence.condition, "seat": presence.seat}
@@ -55,9 +56,19 @@ def presence_changes(agent: Agent, presence: Presence) -> dict[str, Any]:
     return changed
 
 
+def note_presence(agent: Agent, presence: Presence) -> Agent | None:
+    """Store what a look found. Gives the fresh row, or None if there was nothing new."""
+    if not _presence_changes(agent, presence):
+        return None
+    with transaction():
+        agent = agents.reread(agent)
+        sql.update(agent, **_presence_changes(agent, presence))
+    return agent
+
+
 def is_news(home: Home, found: Session) -> bool:
     agent = agents.of_session(table.family_of(found.provider).name, found.session_id)
-    return bool(stored_changes(agent, home, found)) if agent else not found.retired
+    return bool(_stored_changes(agent, home, found)) if agent else not found.retired
 
 
 def merge(home: Home, found: Session, source: str = "discovery") -> tuple[Agent | None, Outcome]:
@@ -70,9 +81,9 @@ def merge(home: Home, found: Session, source: str = "discovery") -> tuple[Agent 
         title = names.tidied(found.title)
         name = agents.unnamed(family, found.session_id, title)
         blank = sql.draft(Agent, title=title, provider=found.provider)
-        values = {"title": title, "source": source} | stored_changes(blank, home, found)
+        values = {"title": title, "source": source} | _stored_changes(blank, home, found)
         return agents.add(found.provider, found.session_id, name, **values), "new"
-    changes = stored_changes(agent, home, found)
+    changes = _stored_changes(agent, home, found)
     sql.update(agent, **changes)
     if title := changes.get("title"):
         other_name = title if agent.named else agent.display_name

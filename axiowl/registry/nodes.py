@@ -45,6 +45,11 @@ def find(name: str) -> Node:
     )
 
 
+def check_enabled(node: Node) -> None:
+    if not node.enabled:
+        raise AxiOwlError(f"the node {node.node_id} is disabled", "Add it again to enable it.")
+
+
 def _keys(node: Node) -> set[str]:
     return {names.key_of(n) for n in (node.node_id, node.display_name, *json.loads(node.aliases))}
 

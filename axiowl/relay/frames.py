@@ -7,11 +7,12 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 from axiowl.model import Condition, Proof, State, Waiting
 
 PROTOCOL = 1
+LONGEST_NAME, LONGEST_PROSE, MOST_CARDS = 1000, 8000, 5000
 
 MessageId = Annotated[str, Field(pattern=r"^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$")]
 Word = Annotated[str, Field(pattern=r"^[\w.+-]{1,80}$")]
-Name = Annotated[str, Field(min_length=1, max_length=1000)]
-Prose = Annotated[str, Field(max_length=8000)]
+Name = Annotated[str, Field(min_length=1, max_length=LONGEST_NAME)]
+Prose = Annotated[str, Field(max_length=LONGEST_PROSE)]
 Count = Annotated[int, Field(ge=0, lt=2**62)]
 
 
@@ -108,7 +109,7 @@ class Ask(Part):
 class Answer(Part):
     type: Literal["answer"] = "answer"
     number: Count
-    agents: Annotated[list[Card], Field(max_length=5000)]
+    agents: Annotated[list[Card], Field(max_length=MOST_CARDS)]
     by_name: bool = False
     error: Prose | None = None
 
@@ -129,4 +130,4 @@ FRAME: TypeAdapter[Frame] = TypeAdapter(Annotated[Frame, Field(discriminator="ty
 
 
 def prose(text: str | None) -> str | None:
-    return text and text[:8000]
+    return text and text[:LONGEST_PROSE]

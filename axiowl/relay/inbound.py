@@ -76,7 +76,7 @@ class Inbound:
             discovery.discover()
             listed = (agents.get(row["agent_id"]) for row in roster.list_agents(refresh=False).rows)
             cards = [peers.card_of(agent) for agent in listed if agent and self._is_offered(agent)]
-            return frames.Answer(number=frame.number, agents=cards[:5000])
+            return frames.Answer(number=frame.number, agents=cards[: frames.MOST_CARDS])
         try:
             agent, by_name = resolving.target(lookup.Address(frame.name), [])
         except AmbiguousError:
@@ -132,11 +132,9 @@ def _progress(message: Message, rows: list[Evidence]) -> frames.Progress:
 
 def _step(row: Evidence) -> frames.Step:
     facts = json.loads(row.facts)
-    if row.event == evidence.NOTICE_FOR_NODE:
-        return frames.Step(
-            number=row.id, name=facts["cause"], ok=False, detail=facts["what"][:8000], notice=True
-        )
-    ok = facts["result"] == "ok"
-    return frames.Step(
-        number=row.id, name=facts["stage"], ok=ok, detail=facts["detail"][:8000], notice=False
-    )
+    if notice := row.event == evidence.NOTICE_FOR_NODE:
+        name, ok, detail = facts["cause"], False, facts["what"]
+    else:
+        name, ok, detail = facts["stage"], facts["result"] == "ok", facts["detail"]
+    detail = detail[: frames.LONGEST_PROSE]
+    return frames.Step(number=row.id, name=name, ok=ok, detail=detail, notice=notice)

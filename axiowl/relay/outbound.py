@@ -139,7 +139,7 @@ def _far_address(message: Message) -> str:
 
 
 def _apply(message: Message, progress: frames.Progress) -> None:
-    heard = json.loads(message.mark or "{}").get("heard", 0)
+    heard = messages.mark_of(message).get("heard", 0)
     if not (steps := [step for step in progress.steps if step.number > heard]):
         return
     sql.update(message, mark=json.dumps({"heard": steps[-1].number}))

@@ -45,7 +45,7 @@ def card_of(agent: Agent) -> frames.Card:
     return frames.Card.model_validate(
         {
             "agent_id": agent.agent_id,
-            "name": agent.display_name[:1000],
+            "name": agent.display_name[: frames.LONGEST_NAME],
             "named": bool(agent.named),
             "provider": agent.provider,
             "condition": agent.condition,

@@ -27,5 +27,5 @@ def serve(node_id: str | None) -> None:
         return
     except AxiOwlError as error:
         with suppress(wire.HungUpError):
-            channel.write(wire.encode(frames.Goodbye(cause=str(error)[:8000])))
+            channel.write(wire.encode(frames.Goodbye(cause=str(error)[: frames.LONGEST_PROSE])))
         raise

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from axiowl.delivery import crossing
 from axiowl.errors import AxiOwlError
 from axiowl.relay import frames, peers, wire
+from axiowl.routing import remote
 from axiowl.store import sql
 from axiowl.store.database import after_commit, transaction
 from axiowl.store.models import Node
@@ -142,6 +143,7 @@ def _diagnosis(node: Node, complaint: str) -> wire.LinkError:
 
 def verify(node: Node) -> Node:
     """Dial the node now. Only a verified node's mail meets the default external policy."""
+    remote.share_ssh_agent(node)
     try:
         with dial(node) as link, transaction(durable=True):
             sql.update(link.node, last_verified_at=time.time())

@@ -28,10 +28,6 @@ _latest_from = sql.Prepared(
 )
 
 
-def is_model_session(agent: Agent) -> bool:
-    return not (agent.is_mailbox or agent.is_remote)
-
-
 def check_route(message: Message, recipient: Agent) -> None:
     name, handle = recipient.label, shlex.quote(recipient.agent_id)
     if not recipient.enabled:
@@ -54,8 +50,8 @@ def check_route(message: Message, recipient: Agent) -> None:
             "sender or link does not meet",
             f"On its machine, `axiowl external {handle} all` lets it through.",
         )
-    if recipient.is_remote and not nodes.find(recipient.node_id).enabled:
-        raise AxiOwlError(f"the node {recipient.node_id} is disabled", "Add it again to enable it.")
+    if recipient.is_remote:
+        nodes.check_enabled(nodes.find(recipient.node_id))
     if line.length(recipient) >= (limit := settings.current().max_waiting):
         raise AxiOwlError(
             f"{limit} messages wait for {name!r} already (max_waiting)",

@@ -15,7 +15,7 @@ from axiowl.store.database import after_commit, transaction
 from axiowl.store.models import Lookup, Node
 from axiowl.system import links, worker
 
-PATIENCE = 40.0
+_PATIENCE = 40.0
 
 _answer = sql.Prepared(lambda id_: Lookup.select(Lookup.answer).where(Lookup.id == id_))
 
@@ -28,10 +28,13 @@ def share_ssh_agent(node: Node) -> None:
             sql.update(node, agent_socket=agent_socket)
 
 
+def _has_a_way(node: Node) -> bool:
+    return bool(node.host) or links.is_up(node.node_id)
+
+
 def _post(node: Node, name: str | None) -> Lookup:
-    if not node.enabled:
-        raise AxiOwlError(f"the node {node.node_id} is disabled", "Add it again to enable it.")
-    if not (node.host or links.is_up(node.node_id)):
+    nodes.check_enabled(node)
+    if not _has_a_way(node):
         raise AxiOwlError(
             f"{node.node_id} is not connected, and this machine cannot dial it",
             "Send from that machine first, or give its host with `axiowl node add`.",
@@ -48,11 +51,11 @@ def _post(node: Node, name: str | None) -> Lookup:
 
 
 def _collect(question: Lookup) -> Json:
-    answer = wait_for(lambda: _answer.scalar(question.id), PATIENCE, slowest=0.02)
+    answer = wait_for(lambda: _answer.scalar(question.id), _PATIENCE, slowest=0.02)
     with transaction():
         sql.delete(question)
     if answer is None:
-        return {"error": f"{question.node_id} did not answer in {PATIENCE:g} s"}
+        return {"error": f"{question.node_id} did not answer in {_PATIENCE:g} s"}
     return dict(json.loads(answer))
 
 
@@ -63,9 +66,7 @@ def ask(node: Node, name: str) -> Json:
 
 def discover() -> Json:
     """Merge the agents of every node that can be asked, all at once."""
-    asked = [
-        node for node in nodes.every() if node.enabled and (node.host or links.is_up(node.node_id))
-    ]
+    asked = [node for node in nodes.every() if node.enabled and _has_a_way(node)]
     questions = [_post(node, None) for node in asked]
     outcomes: Counter[str] = Counter()
     problems = []

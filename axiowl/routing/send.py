@@ -104,13 +104,13 @@ class _Routing:
             return first
         recipient = self._resolve_target(sender)
         self.stage = Stage.ROUTE_RESOLVED
-        prompted = guards.is_model_session(actor) and hops.was_prompted(actor)
+        prompted = actor.is_local_session and hops.was_prompted(actor)
         with transaction(durable=True):
             if first := self._first_with_key(recipient):
                 return first
             recipient = agents.reread(recipient)
             guards.check_route(message, recipient)
-            if guards.is_model_session(actor):
+            if actor.is_local_session:
                 actor = agents.reread(actor)
                 guards.check_pace(message, actor)
                 if prompted:

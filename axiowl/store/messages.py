@@ -1,8 +1,12 @@
 """Finding stored messages."""
 
+import json
 import re
 
+from peewee import fn
+
 from axiowl.errors import AmbiguousError, NotFoundError
+from axiowl.model import Json
 from axiowl.store import sql
 from axiowl.store.models import Message, Text
 
@@ -39,6 +43,14 @@ def reread(message: Message) -> Message:
     if fresh := _by_seq.first(message.seq):
         return fresh
     raise NotFoundError(f"message {message.message_id} has been pruned")
+
+
+def newest_seq() -> int:
+    return sql.scalar(Message.select(fn.MAX(Message.seq))) or 0
+
+
+def mark_of(message: Message) -> Json:
+    return dict(json.loads(message.mark or "{}"))
 
 
 def text_of(message: Message) -> Text:

@@ -73,6 +73,10 @@ class Agent(Row):
         return self.node_id != LOCAL_NODE
 
     @property
+    def is_local_session(self) -> bool:
+        return not (self.is_mailbox or self.is_remote)
+
+    @property
     def label(self) -> str:
         return f"{self.display_name}@{self.node_id}" if self.is_remote else self.display_name
 
@@ -174,6 +178,11 @@ class Message(Row):
     claim_deadline = FloatField(null=True)
     written_at = FloatField(null=True)
     unread = BooleanField(default=False)
+
+    @property
+    def short_id(self) -> str:
+        """Enough of its id to type in a command."""
+        return self.message_id[:8]
 
 
 class Text(Row):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 from typing import Any, Generic, TypeVar
 
-from peewee import SQL, ModelSelect, Value
+from peewee import SQL, ModelSelect, Value, fn
 
 from axiowl.store.database import execute
 from axiowl.store.models import Row
@@ -34,6 +34,15 @@ def tuples(query: Any) -> list[tuple[Any, ...]]:
     return execute(*query.sql()).fetchall()
 
 
+def scalar(query: Any) -> Any:
+    """The value of an aggregate."""
+    return tuples(query)[0][0]
+
+
+def count(query: Any) -> int:
+    return int(scalar(query.select(fn.COUNT(1))))
+
+
 def run(query: Any) -> int:
     """Run a write, and return how many rows it changed."""
     return execute(*query.sql()).rowcount
@@ -51,8 +60,8 @@ class Prepared(Generic[R]):
 
     @cached_property
     def _compiled(self) -> tuple[type[R], str]:
-        count = self._build.__code__.co_argcount
-        query = self._build(*(Value(_Slot(n + 1), converter=False) for n in range(count)))
+        arity = self._build.__code__.co_argcount
+        query = self._build(*(Value(_Slot(n + 1), converter=False) for n in range(arity)))
         sql, params = query.sql()
         # Constants become literals, which SQLite needs in order to use a partial index.
         filled = [f"?{param}" if isinstance(param, _Slot) else _literal(param) for param in params]

@@ -80,8 +80,7 @@ def apply(agent: Agent, **values: object) -> None:
         sent = Message.select(Message.recipient_id).where(
             Message.phase == Phase.QUEUED, Message.actor_id.concat("") == agent.agent_id
         )
-        for recipient in filter(None, (agents.get(to) for (to,) in sql.tuples(sent.distinct()))):
-            line.review(recipient)
+        line.review_lines_of(sql.fetch(sent.distinct()))
 
 
 def remove_agent(target: str) -> Agent:
@@ -146,7 +145,7 @@ def abandon(message_id: str | None = None, *, agent: str | None = None) -> list[
         held = [message for message in unwritten if message.hold]
         for message in unwritten:
             endings.give_up(message, Stage.ABANDONED)
-        _review_lines_of(held)
+        line.review_lines_of(held)
     mail = [
         upkeep.give_up(m, Stage.ABANDONED) if m.phase != Phase.QUEUED else messages.reread(m)
         for m in mail
@@ -179,14 +178,9 @@ def release(message_id: str | None = None, *, agent: str | None = None) -> list[
                 hops.start_again(sender)
             sql.update(message, released=True, hop=min(message.hop, 1))
             evidence.stage(message, Stage.RELEASED, f"by the owner, from {message.hold}")
-        _review_lines_of(mail)
+        line.review_lines_of(mail)
     posting.revive_worker()
     return [messages.reread(message) for message in mail]
-
-
-def _review_lines_of(mail: list[Message]) -> None:
-    for recipient in filter(None, map(agents.get, {message.recipient_id for message in mail})):
-        line.review(recipient)
 
 
 def rebind(target: str, session: str | None = None, *, with_mail: bool = False) -> Agent:

@@ -112,7 +112,7 @@ def _agent_of(row: Row) -> Agent:
     if session_id:
         known = agents.of_session(family.name, session_id, node_id)
     else:
-        known = next((agent for agent in agents.with_name(name) if agent.is_mailbox), None)
+        known = agents.mailbox_called(name)
     if known:
         return known
     values: Json = {"node_id": node_id, "source": row.text("source") or "imported"}

@@ -12,7 +12,6 @@ from axiowl.registry import lookup
 from axiowl.store import database, messages, sql
 from axiowl.store.models import Agent, Message, Text
 
-DEFAULT_LIMIT = 100
 _FOLLOW_PAUSE = 0.05
 
 
@@ -28,7 +27,7 @@ class Filters(NamedTuple):
 def find(
     filters: Filters,
     *,
-    limit: int | None = DEFAULT_LIMIT,
+    limit: int | None = None,
     after: int = 0,
     before: int | None = None,
 ) -> list[Message]:
@@ -110,11 +109,11 @@ def follow(filters: Filters, limit: int | None) -> Iterator[Message]:
     after, shown = 0, set[int]()
     for _ in changes():
         # A message in custody may yet change state, so stay behind the oldest of them.
-        newest = sql.tuples(Message.select(fn.MAX(Message.seq)))[0][0] or 0
+        newest = messages.newest_seq()
         unsettled = Message.select(fn.MIN(Message.seq + 0)).where(
             Message.phase.in_([phase for phase in Phase if phase != Phase.DONE])
         )
-        oldest = sql.tuples(unsettled)[0][0] if filters.state else None
+        oldest = sql.scalar(unsettled) if filters.state else None
         matches = find(filters, limit=limit, after=after)
         yield from (message for message in matches if message.seq not in shown)
         skipped = matches[0].seq - 1 if limit and len(matches) == limit else 0

@@ -5,8 +5,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from peewee import fn
-
 from axiowl import paths, settings
 from axiowl.delivery import receipts, survey
 from axiowl.errors import AxiOwlError, UnsupportedError, UsageError
@@ -79,8 +77,8 @@ def _new_agent(
 
 
 def _check_allowance() -> None:
-    made = Agent.select(fn.COUNT(1)).where(Agent.created_by.is_null(False), Agent.enabled == 1)
-    if sql.tuples(made)[0][0] >= (limit := settings.current().max_created_agents):
+    made = Agent.select().where(Agent.created_by.is_null(False), Agent.enabled == 1)
+    if sql.count(made) >= (limit := settings.current().max_created_agents):
         raise AxiOwlError(
             f"agents have created {limit} agents already (max_created_agents)",
             "Reuse one, or ask the owner to disable or remove some.",
@@ -114,7 +112,7 @@ def rename(agent: Agent, name: str) -> Json:
         with transaction(durable=True):
             editing.give_name(agent := agents.reread(agent), name)
         outcome.update(renamed_in_harness=False, note=None)
-        if not (agent.is_mailbox or agent.is_remote):
+        if agent.is_local_session:
             agent, _ = survey.look(agent)  # so that the name can follow this process
             try:
                 edge, target = homes.reach(agent)
@@ -139,9 +137,8 @@ def launch(provider: str, name: str, args: Sequence[str], workspace: Path) -> La
         agent = lookup.only(address, candidates)
     else:
         edge = table.edge_of(family)
-        edge.open_command(
-            Target(provider, "a new session", edge.home(), name), args
-        )  # checks `args`
+        # This refuses bad arguments before a session is made for them.
+        edge.open_command(Target(provider, "a new session", edge.home(), name), args)
         agent = _new_agent(provider, name, workspace, None, WhenClosed.WAIT)
     if agent.family != family.name:
         raise AxiOwlError(

@@ -46,7 +46,7 @@ def needs_owner() -> list[Json]:
 
 
 def _count(*conditions: object) -> int:
-    return int(sql.tuples(Message.select(fn.COUNT(1)).where(*conditions))[0][0])
+    return sql.count(Message.select().where(*conditions))
 
 
 def _handle(agent: Agent) -> str:
@@ -57,9 +57,9 @@ def _uncertain_handoffs() -> list[Json]:
     return [
         _need(
             "uncertain_handoff",
-            f"{message.message_id[:8]} to {message.recipient_name} may or may not have arrived, "
+            f"{message.short_id} to {message.recipient_name} may or may not have arrived, "
             "and later mail waits behind it",
-            {"abandon": f"axiowl resolve {message.message_id[:8]} abandon"},
+            {"abandon": f"axiowl resolve {message.short_id} abandon"},
             message_id=message.message_id,
             agent_id=message.recipient_id,
         )
@@ -95,7 +95,7 @@ def _held_mail() -> list[Json]:
         Message.phase == Phase.WATCHING, Message.waiting == Waiting.PROVIDER_HOLD
     )
     for message in sql.fetch(watched):
-        short = message.message_id[:8]
+        short = message.short_id
         what = f"{short} is held in {message.recipient_name}'s own window: {message.reason}"
         about = {"agent_id": message.recipient_id, "message_id": message.message_id}
         needs.append(
@@ -149,10 +149,10 @@ def overview() -> Json:
         "version": __version__,
         "integrations": sorted(path.stem for path in installed.glob("*.json")),
         "role": " and ".join(roles) or "local",
-        "agents": sql.tuples(Agent.select(fn.COUNT(1)))[0][0],
+        "agents": sql.count(Agent.select()),
         "nodes": len(known),
         "queue_depth": _count(Message.phase.in_([Phase.QUEUED, Phase.TRANSIT])),
-        "tasks": sql.tuples(Task.select(fn.COUNT(1)))[0][0],
+        "tasks": sql.count(Task.select()),
         "worker": worker.describe(),
         "local_service": local_service(),
     }

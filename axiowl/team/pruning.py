@@ -26,7 +26,7 @@ def prune(older_than: float, *, dry_run: bool = False) -> Json:
         Message.origin_node.is_null() | ((Message.expires_at < now) & ~fn.EXISTS(unreported)),
     )
     if dry_run:
-        return {"messages": sql.tuples(old.select(fn.COUNT(1)))[0][0], "dry_run": True}
+        return {"messages": sql.count(old), "dry_run": True}
     count = 0
     while True:
         with transaction():

@@ -111,7 +111,7 @@ def list_agents(
         query = query.where(Agent.enabled == 1, Agent.sendable == 1)
         others = query.where(Agent.named == 0, Agent.condition.not_in(_ACTIVE))
         recent = sql.fetch(others.order_by(Agent.last_seen_at.desc()).limit(_RECENT))
-        omitted = sql.tuples(query.select(fn.COUNT(1)))[0][0] - len(first) - len(recent)
+        omitted = sql.count(query) - len(first) - len(recent)
     known = {agent.workspace_path for agent in first}
     here = next((folder for folder in around if folder in known), None)
     return Roster([view(agent) for agent in (*sorted(first, key=rank), *recent)], omitted)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from peewee import fn
 
 from axiowl.model import Phase, State
-from axiowl.store import sql
+from axiowl.store import messages, sql
 from axiowl.store.models import Agent, Message
 
 WINDOW = 24 * 3600.0
@@ -27,7 +27,7 @@ class Traffic(NamedTuple):
 
 def recent() -> Traffic:
     since = time.time() - WINDOW
-    floor = (sql.tuples(Message.select(fn.MAX(Message.seq)))[0][0] or 0) - MOST_MESSAGES
+    floor = messages.newest_seq() - MOST_MESSAGES
     # Joining "" keeps SQLite on the range of rows, where it would walk an index to group.
     pair = Message.actor_id.concat(""), Message.recipient_id.concat("")
     counted = (

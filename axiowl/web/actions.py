@@ -9,7 +9,6 @@ from axiowl.delivery import mailbox, receipts
 from axiowl.errors import AxiOwlError, UsageError
 from axiowl.model import OPERATOR, Json, Policy
 from axiowl.registry import nodes
-from axiowl.routing import remote
 from axiowl.routing import send as routing
 from axiowl.store import messages
 from axiowl.store.database import transaction
@@ -100,12 +99,6 @@ def _mark_read(order: Order) -> str:
     return ""
 
 
-def _verify(order: Order, dial: Dial) -> str:
-    node = nodes.find(order.node)
-    remote.share_ssh_agent(node)
-    return f"{dial(node).node_id} answers."
-
-
 _ACTIONS: dict[str, Callable[[Order], str]] = {
     "release": _release,
     "abandon": _abandon,
@@ -124,4 +117,6 @@ def carry_out(order: Order, dial: Dial) -> str:
     """Returns what to tell the operator."""
     if order.action not in OFFERED:
         raise UsageError(f"unknown action {order.action[:40]!r}", f"Known: {', '.join(OFFERED)}.")
-    return _verify(order, dial) if order.action == "verify" else _ACTIONS[order.action](order)
+    if order.action == "verify":
+        return f"{dial(nodes.find(order.node)).node_id} answers."
+    return _ACTIONS[order.action](order)

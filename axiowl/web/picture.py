@@ -51,9 +51,9 @@ def draw(flows: list[Flow], focus: str | None) -> Picture:
     for flow in flows:
         ends = (flow.sender_id, flow.recipient_id)
         weights.update(dict.fromkeys(ends, flow.sent + 10**6 * (focus in ends)))
-    found = (agents.get(agent_id) for agent_id, _ in weights.most_common(_MOST_AGENTS))
+    found = agents.each(agent_id for agent_id, _ in weights.most_common(_MOST_AGENTS))
     # By name, so that the dots keep their places as the counts change.
-    shown = sorted(filter(None, found), key=lambda a: (a.agent_id != OPERATOR, a.node_id, a.label))
+    shown = sorted(found, key=lambda a: (a.agent_id != OPERATOR, a.node_id, a.label))
     dots = {agent.agent_id: _dot(agent, n / len(shown)) for n, agent in enumerate(shown)}
     drawn = [flow for flow in flows if flow.sender_id in dots and flow.recipient_id in dots]
     drawn.sort(key=lambda f: (focus not in (f.sender_id, f.recipient_id), not _is_fresh(f)))

@@ -143,5 +143,4 @@ def _actions_on(message: Message, waiting: str | None) -> list[str]:
 
 def _parties(message: Message) -> list[Agent]:
     """Whom the operator can answer, the sender first."""
-    ends = dict.fromkeys((message.sender_id, message.recipient_id))
-    return [agent for end in ends if end != OPERATOR and (agent := agents.get(end))]
+    return agents.each(end for end in (message.sender_id, message.recipient_id) if end != OPERATOR)

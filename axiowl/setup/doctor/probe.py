@@ -29,7 +29,7 @@ def probe(target: str, timeout: float) -> Iterator[Finding]:
     message = send.send(send.Request(target, BODY, claimed=OPERATOR, host=identity.of_shell()))
     said: set[str] = set()
     try:
-        yield Finding(Severity.OK, f"sent {message.message_id[:8]} to {message.recipient_id}")
+        yield Finding(Severity.OK, f"sent {message.short_id} to {message.recipient_id}")
         with Wait(message, Proof.TURN, timeout, None) as waiting:
             for pause in waiting.pauses():
                 message = messages.reread(message)
@@ -63,7 +63,7 @@ def _news(message: Message, said: set[str]) -> Iterator[Finding]:
 
 
 def _shortfall(message: Message) -> Iterator[Finding]:
-    status = f"`axiowl status {message.message_id[:8]}` gives the timeline and the cause."
+    status = f"`axiowl status {message.short_id}` gives the timeline and the cause."
     if message.phase == Phase.QUEUED:
         yield Finding(Severity.PROBLEM, "it could not be written in time, and is withdrawn", status)
     elif message.state == State.FAILED or not proves(message.proof, Proof.TRANSCRIPT):
