@@ -8,9 +8,9 @@ from axiowl.delivery import receipts
 from axiowl.errors import UsageError
 from axiowl.model import External, Json, Policy, WhenClosed
 from axiowl.routing import identity
-from axiowl.team import controls, pruning
+from axiowl.team import controls, pruning, stuck_mail
 
-_ACTIONS = {"abandon": controls.abandon, "release": controls.release}
+_ACTIONS = {"abandon": stuck_mail.abandon, "release": stuck_mail.release}
 
 
 @click.command()

@@ -16,7 +16,7 @@ _COMMANDS = {
     "ack": "reading",
     "create": "lifecycle",
     "discover": "discovering",
-    "doctor": "setup",
+    "doctor": "doctor",
     "external": "controls",
     "inbox": "reading",
     "install": "setup",
@@ -36,7 +36,7 @@ _COMMANDS = {
     "uninstall": "setup",
     "version": "services",
     "wait": "sending",
-    "worker": "services",
+    "worker": "worker",
 }
 
 

@@ -1,4 +1,4 @@
-"""`install`, `uninstall` and `doctor`."""
+"""`install` and `uninstall`."""
 
 import sys
 from collections.abc import Sequence
@@ -6,10 +6,10 @@ from itertools import groupby
 
 import click
 
-from axiowl.cli import options, output
+from axiowl.cli import output
 from axiowl.errors import AxiOwlError
 from axiowl.model import Json
-from axiowl.providers.integration import Consent, Severity
+from axiowl.providers.integration import Consent
 from axiowl.setup import backups, installer
 from axiowl.setup.installer import Outcome, Section
 from axiowl.setup.steps import Action, Step
@@ -145,50 +145,3 @@ def _sum_up(outcome: Outcome) -> None:
     if outcome.discovery:
         output.say(f"{outcome.discovery['total_rows']} sessions known: `axiowl list agents`.")
         output.fields(("Could not read", outcome.discovery["failure_reason"]), err=True)
-
-
-@click.command()
-@click.option(
-    "--probe",
-    "target",
-    metavar="AGENT",
-    shell_complete=options.agent_names,
-    help="Instead, send AGENT one harmless message and follow it.",
-)
-@click.option(
-    "--timeout",
-    type=options.Duration(bare=True),
-    default="60",
-    show_default=True,
-    help="Seconds to follow the probe.",
-)
-@output.json_option
-def doctor(target: str | None, timeout: float) -> None:
-    """Check the installation, and say what mends each problem. Exits 1 if there is one."""
-    from axiowl.setup.doctor import probe, report
-
-    if target is None:
-        lines = report.examine()
-    else:
-        lines = (report.line("Probe", finding) for finding in probe.probe(target, timeout))
-    findings: list[Json] = []
-    for line in lines:
-        if not output.wants_json():
-            _print_finding(line, heading=not findings or findings[-1]["area"] != line["area"])
-        findings.append(line)
-    problems = sum(line["severity"] == Severity.PROBLEM for line in findings)
-    shown = {"ok": not problems, "problems": problems, "findings": findings}
-    output.show(
-        shown, lambda _: output.say(f"\n{problems or 'No'} problem{'s' * (problems != 1)}.")
-    )
-    if problems:
-        sys.exit(output.FAILED)
-
-
-def _print_finding(line: Json, *, heading: bool) -> None:
-    if heading:
-        output.say(line["area"], bold=True)
-    colour = {Severity.NOTE: "yellow", Severity.PROBLEM: "red"}.get(line["severity"])
-    output.say(f"  {line['severity']:<8} {output.one_line(line['what'])}", fg=colour)
-    if line["fix"]:
-        output.say(f"  {'':<8} {output.one_line(line['fix'])}")

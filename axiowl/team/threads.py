@@ -72,13 +72,6 @@ def inbox(*, unread_only: bool = False, before: int | None = None) -> Listing:
     return Listing([*map(_entry, mail[:PAGE])], mail[PAGE].seq + 1 if len(mail) > PAGE else None)
 
 
-def unread_count() -> int:
-    unread = Message.select(fn.COUNT(1)).where(
-        Message.recipient_id == OPERATOR, Message.unread == sql.ONE
-    )
-    return int(sql.tuples(unread)[0][0])
-
-
 def around(message: Message) -> Thread:
     same = history.Filters(thread=message.message_id)
     earlier = history.find(same, limit=_AROUND + 1, before=message.seq)

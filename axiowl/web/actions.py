@@ -14,7 +14,7 @@ from axiowl.store import messages
 from axiowl.store.database import transaction
 from axiowl.store.models import Node
 from axiowl.system import worker
-from axiowl.team import controls, searching
+from axiowl.team import controls, searching, stuck_mail
 from axiowl.web.wording import counted
 
 Dial = Callable[[Node], Node]  # verifies a node; it is passed in, as no front door imports another
@@ -54,11 +54,11 @@ def _mail_of(order: Order) -> Json:
 
 
 def _release(order: Order) -> str:
-    return f"Released {counted(len(controls.release(**_mail_of(order))), 'message')}."
+    return f"Released {counted(len(stuck_mail.release(**_mail_of(order))), 'message')}."
 
 
 def _abandon(order: Order) -> str:
-    return f"Abandoned {counted(len(controls.abandon(**_mail_of(order))), 'message')}."
+    return f"Abandoned {counted(len(stuck_mail.abandon(**_mail_of(order))), 'message')}."
 
 
 def _accept(order: Order) -> str:

@@ -11,7 +11,7 @@ from axiowl.registry import agents, lookup, nodes
 from axiowl.store import messages
 from axiowl.store.models import Agent, Message
 from axiowl.system import worker
-from axiowl.team import overview, roster, threads, traffic
+from axiowl.team import needs, roster, threads, traffic
 from axiowl.web import actions, picture
 from axiowl.web.place import LONGEST_WORDS, Place
 
@@ -28,17 +28,17 @@ class Machine(NamedTuple):
 
 def of(place: Place) -> Json:
     # Unread mail is not among them, because the inbox shows its own count.
-    needs = [need for need in overview.needs_owner() if need["kind"] != "unread"]
+    urgent = [need for need in needs.of_owner() if need["kind"] != "unread"]
     listing = _listing(place)
     return {
         "place": place,
         "version": __version__,
         "longest_words": LONGEST_WORDS,
         "worker_runs": worker.is_running(),
-        "needs": needs[:_MOST_NEEDS],
-        "need_count": len(needs),
+        "needs": urgent[:_MOST_NEEDS],
+        "need_count": len(urgent),
         "offered": actions.OFFERED,
-        "unread": threads.unread_count(),
+        "unread": needs.unread_count(),
         **listing,
         **_team(listing["focus"]),
         **_opened(place.message),

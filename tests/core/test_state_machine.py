@@ -22,7 +22,7 @@ from axiowl.providers import table
 from axiowl.routing import send
 from axiowl.store import database, messages, queue, sql
 from axiowl.store.models import Notice
-from axiowl.team import controls
+from axiowl.team import controls, stuck_mail
 
 RECIPIENTS, SENDERS = ("api", "web"), ("operator", "ci")
 recipients = st.sampled_from(RECIPIENTS)
@@ -61,7 +61,9 @@ class Custody(RuleBasedStateMachine):
         controls.set_policy(name, policy)
 
     @precondition(lambda self: self.sent)
-    @rule(control=st.sampled_from([controls.release, controls.abandon]), choice=st.integers(0, 99))
+    @rule(
+        control=st.sampled_from([stuck_mail.release, stuck_mail.abandon]), choice=st.integers(0, 99)
+    )
     def resolve(self, control, choice):
         try:
             control(self.sent[choice % len(self.sent)].message_id)

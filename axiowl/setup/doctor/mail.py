@@ -13,7 +13,7 @@ from axiowl.registry import agents, nodes
 from axiowl.store import messages, sql
 from axiowl.store.models import Agent, Message
 from axiowl.system import links
-from axiowl.team import overview
+from axiowl.team import needs
 
 _BEFORE_A_NAME = ("--agent", "policy", "enable", "rebind")
 
@@ -37,8 +37,8 @@ def other_machines() -> Iterator[Finding]:
 
 
 def stuck() -> Iterator[Finding]:
-    needs = (need for need in overview.needs_owner() if need["kind"] != Waiting.NODE_UNREACHABLE)
-    findings = [*map(_need, needs), *_stalled()]
+    of_mail = (need for need in needs.of_owner() if need["kind"] != Waiting.NODE_UNREACHABLE)
+    findings = [*map(_need, of_mail), *_stalled()]
     yield from findings or [Finding(Severity.OK, "none is stuck")]
 
 

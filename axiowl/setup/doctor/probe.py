@@ -10,7 +10,7 @@ from axiowl.providers.integration import Finding, Severity
 from axiowl.routing import identity, send
 from axiowl.store import evidence, messages
 from axiowl.store.models import Message
-from axiowl.team import controls
+from axiowl.team import stuck_mail
 
 BODY = (
     "This only tests delivery (`axiowl doctor --probe`). Reply with the word ok; do nothing else."
@@ -42,7 +42,7 @@ def probe(target: str, timeout: float) -> Iterator[Finding]:
         yield from _shortfall(message)
     finally:
         if messages.reread(message).phase == Phase.QUEUED:
-            controls.abandon(message.message_id)
+            stuck_mail.abandon(message.message_id)
     with Wait(message, Proof.REPLY, 0, None) as waiting:
         waiting.result()  # takes the reply, which would lie unread in the inbox
 
