@@ -9,6 +9,7 @@ OPERATOR = "operator"
 LOCAL_NODE = "local"
 MAILBOX = "mailbox"
 REMOTE = "remote"
+FETCH = "fetch"  # the `method` of a message that its recipient took itself
 
 
 class Condition(StrEnum):

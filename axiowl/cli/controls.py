@@ -62,7 +62,7 @@ def resolve(words: tuple[str, ...], agent: str | None) -> None:
 
     def render(_: object) -> None:
         if rows:
-            output.table(messages.HEADINGS, list(map(messages.cells, rows)))
+            messages.table(rows)
         else:
             output.say(f"There is no mail to {action}.")
 

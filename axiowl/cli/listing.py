@@ -1,11 +1,13 @@
 """`list agents` and `list messages`."""
 
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import click
 
-from axiowl.cli import messages, options, output
+from axiowl.cli import messages, options, output, shell
 from axiowl.model import Json
+from axiowl.store.models import Message
 
 
 @click.group("list")
@@ -74,15 +76,19 @@ def list_messages(limit: int, follow: bool, **chosen: object) -> None:
     from axiowl.delivery import receipts
     from axiowl.team import history
 
-    filters = history.Filters(**chosen)  # type: ignore[arg-type]
+    filters, reader = history.Filters(**chosen), shell.agent()  # type: ignore[arg-type]
+
+    def rows_of(mail: Iterable[Message]) -> Iterator[Json]:
+        rows = (receipts.row(message, reader) for message in mail)
+        # A match would give away what a withheld text holds.
+        return (row for row in rows if row["body"] is not None or not filters.search)
+
     if follow:
-        for message in history.follow(filters, limit or None):
-            output.show(
-                receipts.row(message), lambda row: output.say("  ".join(messages.cells(row)))
-            )
+        for row in rows_of(history.follow(filters, limit or None)):
+            output.show(row, lambda row: output.say("  ".join(messages.cells(row))))
         return
     found = history.find(filters, limit=limit + 1 if limit else None)
-    rows = [receipts.row(message) for message in found[-limit:]]
-    output.show(rows, lambda rows: output.table(messages.HEADINGS, list(map(messages.cells, rows))))
-    if len(found) > len(rows):
+    newest = found[-limit:]
+    output.show(list(rows_of(newest)), messages.table)
+    if len(found) > len(newest):
         output.say(f"These are the newest {limit}; --limit 0 lists all.", err=True)

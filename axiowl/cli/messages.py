@@ -20,6 +20,10 @@ def local_time(stamp: str, shape: str = "%m-%d %H:%M:%S") -> str:
     return datetime.fromisoformat(stamp).astimezone().strftime(shape)
 
 
+def _gist(body: str | None, length: int) -> str:
+    return "(not for this agent to read)" if body is None else output.one_line(body[:200])[:length]
+
+
 def receipt(shown: Json, *, err: bool = False) -> None:
     waiting = shown["waiting"] and f"{shown['waiting']} ({shown['reason']})"
     output.fields(
@@ -40,7 +44,7 @@ def timeline(shown: Json) -> None:
     provider = f" ({shown['provider']})" if shown["provider"] else ""
     ends = output.one_line(f"{shown['from']} -> {shown['to']}{provider}")
     output.say(f"{shown['message_id']}  {ends}")
-    output.say(f"Text: {output.one_line(shown['body'][:200])[:90]}\n", dim=True)
+    output.say(f"Text: {_gist(shown['body'], 90)}\n", dim=True)
     width = max((len(stage["stage"]) for stage in shown["stages"]), default=0)
     for stage in shown["stages"]:
         at = local_time(stage["at"], "%H:%M:%S.%f")[:-3]
@@ -72,10 +76,11 @@ def letter(shown: Json) -> None:
     output.say("".join(f"    {line}\n" for line in output.safe(shown["body"]).splitlines()))
 
 
-HEADINGS = ("ID", "SENT", "FROM", "TO", "STATE", "PROOF", "TEXT")
+def table(rows: list[Json]) -> None:
+    output.table(("ID", "SENT", "FROM", "TO", "STATE", "PROOF", "TEXT"), list(map(cells, rows)))
 
 
 def cells(shown: Json) -> tuple[str, ...]:
     state = f"waiting: {shown['waiting']}" if shown["waiting"] else shown["state"]
-    sent, text = local_time(shown["created_at"]), output.one_line(shown["body"][:200])[:80]
+    sent, text = local_time(shown["created_at"]), _gist(shown["body"], 80)
     return shown["message_id"][:8], sent, shown["from"], shown["to"], state, shown["proof"], text

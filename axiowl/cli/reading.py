@@ -58,5 +58,8 @@ def _render(rows: list[Json]) -> None:
 @output.json_option
 def ack(message_id: str) -> None:
     """Record that a message has been received."""
-    message = pull.acknowledge(find(message_id), identity.of_shell())
-    output.show(receipts.row(message), lambda row: output.say(f"Acknowledged {row['message_id']}."))
+    message, reader = find(message_id), identity.of_shell()
+    if message.recipient_id == OPERATOR:
+        identity.require_owner()  # it would leave the owner's inbox unseen
+    shown = receipts.row(pull.acknowledge(message, reader), reader)
+    output.show(shown, lambda _: output.say(f"Acknowledged {message.message_id}."))

@@ -10,6 +10,7 @@ from axiowl.cli import output
 from axiowl.errors import AxiOwlError
 from axiowl.model import Json
 from axiowl.providers.integration import Consent
+from axiowl.routing import identity
 from axiowl.setup import backups, installer
 from axiowl.setup.installer import Outcome, Section
 from axiowl.setup.steps import Action, Step
@@ -57,6 +58,8 @@ class _Terminal:
 @output.json_option
 def install(providers: tuple[str, ...], dry_run: bool, yes: bool, accept_bypassed: bool) -> None:
     """Set up the harnesses found on this machine, or those named."""
+    if accept_bypassed and not dry_run:
+        identity.require_owner()
     terminal = _Terminal(yes=yes)
     outcome = installer.install(
         providers, terminal, dry_run=dry_run, accept_bypassed=accept_bypassed

@@ -2,7 +2,7 @@
 
 import click
 
-from axiowl.cli import messages, output
+from axiowl.cli import messages, output, shell
 from axiowl.delivery import receipts
 from axiowl.model import Json
 from axiowl.store.messages import find
@@ -14,7 +14,7 @@ from axiowl.store.messages import find
 def status(message_id: str | None) -> None:
     """Show how far a message got (a prefix of its id is enough), or what needs you."""
     if message_id is not None:
-        output.show(receipts.status(find(message_id)), messages.timeline)
+        output.show(receipts.status(find(message_id), shell.agent()), messages.timeline)
         return
     from axiowl.team.overview import overview
 

@@ -6,10 +6,9 @@ import sys
 import click
 
 from axiowl import paths, settings
-from axiowl.cli import output
+from axiowl.cli import output, shell
 from axiowl.cli.status import describe_worker
 from axiowl.errors import AxiOwlError
-from axiowl.providers import table
 from axiowl.providers.plumbing.patience import wait_for
 from axiowl.system import processes
 from axiowl.system import worker as process
@@ -25,7 +24,7 @@ def worker() -> None:
 @worker.command("run")
 def run_worker() -> None:
     """Run it in the foreground, as under a service manager."""
-    if any(os.environ.get(family.shell_variable) for family in table.HARNESSES):
+    if shell.is_an_agents():
         raise AxiOwlError(
             "this is an agent's shell, and its harness would take the worker's mail for its own",
             "Use `axiowl worker start`.",

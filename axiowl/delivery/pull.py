@@ -2,15 +2,13 @@
 
 from axiowl.delivery import claim, line, mailbox, proof, survey
 from axiowl.errors import AxiOwlError
-from axiowl.model import Phase, Proof, Stage, State, proves
+from axiowl.model import FETCH, Phase, Proof, Stage, State, proves
 from axiowl.providers import table
 from axiowl.providers.edge import Report, Seen
 from axiowl.registry import agents, homes
 from axiowl.store import messages, sql
 from axiowl.store.database import transaction
 from axiowl.store.models import Agent, Message
-
-FETCH = "fetch"
 
 
 def take_for_hook(provider: str, session_id: str) -> str | None:

@@ -2,10 +2,21 @@
 
 from axiowl import paths
 from axiowl.delivery import advice
-from axiowl.model import Condition, Json, Phase, Proof, Stage, State, Waiting, WhenClosed, proves
+from axiowl.model import (
+    FETCH,
+    Condition,
+    Json,
+    Phase,
+    Proof,
+    Stage,
+    State,
+    Waiting,
+    WhenClosed,
+    proves,
+)
 from axiowl.registry import agents, nodes
 from axiowl.store import evidence, messages, mirror, sql
-from axiowl.store.models import Message
+from axiowl.store.models import Agent, Message
 from axiowl.system import links, worker
 
 _NOT_PROGRESS = (Stage.WAITING, Stage.DEGRADED, Stage.PROVIDER_HELD)
@@ -59,8 +70,16 @@ def receipt(message: Message) -> Json:
     }
 
 
-def row(message: Message) -> Json:
-    """A line of a list or an inbox."""
+def may_read(message: Message, reader: Agent | None) -> bool:
+    """The owner (None) reads all; an agent, what it sent and what it has been given already."""
+    if reader is None or reader.agent_id == message.actor_id:
+        return True
+    is_given = proves(message.proof, Proof.TRANSCRIPT) or message.method == FETCH
+    return reader.agent_id == message.recipient_id and is_given
+
+
+def row(message: Message, reader: Agent | None = None) -> Json:
+    """A line of a list or an inbox. `body` is None if it is not for `reader`."""
     return receipt(message) | {
         "proof": message.proof,
         "from_id": message.sender_id,
@@ -74,7 +93,7 @@ def row(message: Message) -> Json:
         "unanswered": None if message.proof == Proof.REPLY else message.unanswered,
         "unread": bool(message.unread),
         "created_at": evidence.timestamp(message.created_at),
-        "body": messages.text_of(message).body,
+        "body": messages.text_of(message).body if may_read(message, reader) else None,
     }
 
 
@@ -82,9 +101,10 @@ def first_reply(message: Message) -> Message | None:
     return _first_reply.first(message.message_id)
 
 
-def status(message: Message) -> Json:
+def status(message: Message, reader: Agent | None = None) -> Json:
     """The timeline, what it proves, and the next step."""
-    shown, stages, text = row(message), evidence.timeline(message), messages.text_of(message)
+    shown, stages = row(message, reader), evidence.timeline(message)
+    text = messages.text_of(message)
     progress = [
         s["stage"] for s in stages if s["result"] == "ok" and s["stage"] not in _NOT_PROGRESS
     ]
@@ -92,7 +112,7 @@ def status(message: Message) -> Json:
     reply = first_reply(message)
     return shown | {
         "method": message.method,
-        "visible_body": text.visible if text.head else None,
+        "visible_body": text.visible if text.head and may_read(message, reader) else None,
         "hop": message.hop,
         "expires_at": evidence.timestamp(message.expires_at),
         "reply_id": reply and reply.message_id,

@@ -5,8 +5,8 @@ import time
 from peewee import ModelSelect
 
 from axiowl import settings
-from axiowl.delivery import notices, proof, pull
-from axiowl.model import Condition, Phase, Proof, State, Waiting, proves
+from axiowl.delivery import notices, proof
+from axiowl.model import FETCH, Condition, Phase, Proof, State, Waiting, proves
 from axiowl.store import messages, sql
 from axiowl.store.database import transaction
 from axiowl.store.models import Agent, Message
@@ -52,7 +52,7 @@ def _why_silent(message: Message, recipient: Agent) -> str | None:
     lasted, patience = time.time() - began, settings.current().blocked_notice_after
     if recipient.condition == Condition.BLOCKED and lasted >= patience:
         return f"it has been blocked at an approval for {settings.format_duration(patience)}"
-    fetched = message.method == pull.FETCH
+    fetched = message.method == FETCH
     if lasted < _BRIEF or not (fetched or proves(message.proof, Proof.TRANSCRIPT)):
         return None  # what has not been read may yet be, when the session reopens
     if recipient.condition in (Condition.CLOSED, Condition.BINDING_CONFLICT):

@@ -6,8 +6,8 @@ import os
 import time
 from collections.abc import Callable, Sequence
 
-from axiowl.delivery import claim, endings, line, pull
-from axiowl.model import Json, Phase, Proof, Stage, proves
+from axiowl.delivery import claim, endings, line
+from axiowl.model import FETCH, Json, Phase, Proof, Stage, proves
 from axiowl.providers.edge import Report, Seen
 from axiowl.registry import agents, homes
 from axiowl.store import messages, sql
@@ -74,7 +74,7 @@ def cut_off_dead_claims(is_at_work: Callable[[str], bool]) -> None:
 def observe(message: Message, mark: Json) -> Sequence[Report]:
     """Ask the edge about a written message. `mark` advances only if it answers."""
     recipient = agents.get(message.recipient_id)
-    if recipient is None or recipient.is_remote or message.method == pull.FETCH:
+    if recipient is None or recipient.is_remote or message.method == FETCH:
         return ()
     edge, target = homes.reach(recipient)
     trial = json.loads(json.dumps(mark))

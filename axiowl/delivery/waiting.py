@@ -86,7 +86,7 @@ class Wait:
 
     def result(self) -> Json:
         """The status, with `outcome` and any `reply`. A session reads that only by taking it."""
-        shown: Json = receipts.status(self._message) | {
+        shown: Json = receipts.status(self._message, self._reader) | {
             "outcome": self._outcome,
             "waited_for": self._level,
         }

@@ -11,7 +11,7 @@ from axiowl.delivery import pull, receipts, waiting
 from axiowl.errors import AxiOwlError, NotFoundError
 from axiowl.mcp import tools
 from axiowl.mcp.caller import Call
-from axiowl.model import OPERATOR, Json, Phase, Proof, proves
+from axiowl.model import OPERATOR, Json, Phase, Proof
 from axiowl.providers import table
 from axiowl.registry import agents, nodes
 from axiowl.routing import send
@@ -95,7 +95,7 @@ def fetch_message(asked: tools.FetchMessage, call: Call) -> Json:
     message = _own_message(asked.message_id, call.me)
     if message.recipient_id == call.me.agent_id:
         message, taken = pull.fetch(message, call.me)
-        if not (taken or proves(message.proof, Proof.TRANSCRIPT) or message.method == pull.FETCH):
+        if not (taken or receipts.may_read(message, call.me)):
             shown = receipts.receipt(message)
             if message.written_at and message.phase != Phase.DONE:
                 raise AxiOwlError("it has gone to your session already", "End your turn to get it.")
@@ -103,7 +103,13 @@ def fetch_message(asked: tools.FetchMessage, call: Call) -> Json:
                 raise AxiOwlError("an earlier message from that sender comes first", "Fetch that.")
             raise AxiOwlError(f"it has not been released to you ({shown['reason']})")
     shown = _only(
-        receipts.row(message), *_RECEIPT, "from_id", "vouched", "reply_to", "expect_reply", "body"
+        receipts.row(message, call.me),
+        *_RECEIPT,
+        "from_id",
+        "vouched",
+        "reply_to",
+        "expect_reply",
+        "body",
     )
     if message.recipient_id == call.me.agent_id and not message.notice:
         shown["note"] = "To answer, send to from_id with this message_id as reply_to."

@@ -14,6 +14,7 @@ from tests.core.folder_harness import FolderSession
         ("external", "api", "all"),
         ("registry", "enable", "api"),
         ("inbox",),
+        ("install", "claude", "--yes", "--accept-bypassed"),
     ],
     ids=" ".join,
 )
@@ -25,6 +26,35 @@ def test_the_owners_commands_are_refused_in_an_agents_shell(desk, command):
     desk.work(after=2)
     assert api.ids() == []
     assert ["axiowl resolve" in notice for notice in web.texts()] == [False]
+
+
+def test_an_agent_cannot_clear_the_operators_inbox_by_acknowledging(desk):
+    web = desk.session("web")
+    sent = desk.send("operator", "look at this")
+    assert "the owner's command" in desk.json("ack", sent, env=web.shell, status=1)["error"]
+    assert [row["message_id"] for row in desk.json("inbox")] == [sent]
+
+
+def test_in_its_shell_an_agent_reads_only_what_it_sent_or_was_given(desk):
+    api, web, spy = (desk.session(name) for name in ("api", "web", "spy"))
+    desk.json("policy", "api", "hold")
+    sent = desk.send("api", "secret", by=web)
+    commands = [("list", "messages"), ("status", sent), ("wait", sent, "--timeout", "0")]
+
+    def can_read(session):
+        def printed(*command):
+            return desk.run(*command, env=session.shell).output
+
+        found = sent in printed("list", "messages", "--search", "secr", "--json")
+        assert ["secret" in printed(*command, "--json") for command in commands] == [found] * 3
+        assert ("secret" in printed(*commands[0]) + printed(*commands[1])) == found
+        return found
+
+    assert [can_read(session) for session in (web, api, spy)] == [True, False, False]
+    assert desk.json("status", sent, env=spy.shell)["waiting"] == "policy_hold"
+    desk.json("resolve", sent, "release")
+    desk.work()
+    assert [can_read(session) for session in (web, api, spy)] == [True, True, False]
 
 
 def test_waiting_for_a_held_reply_does_not_reveal_it(desk):
