@@ -17,7 +17,7 @@ def agent_names(_ctx: click.Context, _param: click.Parameter, typed: str) -> lis
     found = []
     with suppress(AxiOwlError):
         if paths.database().exists():
-            known = (row["address"] for row in roster.list_agents(refresh=False).rows)
+            known = (agent.label for agent in roster.list_agents(refresh=False).agents)
             found = [name for name in known if names.key_of(name).startswith(names.key_of(typed))]
     if os.environ.get("_AXIOWL_COMPLETE") == "bash_complete":
         return [_for_bash(name) for name in found]

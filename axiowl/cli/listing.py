@@ -24,9 +24,10 @@ def list_agents(everything: bool, provider: str | None, here: bool) -> None:
     """List the open and the named agents, this workspace first, then the most recent others."""
     from axiowl.team import roster
 
-    rows, omitted = roster.list_agents(
+    listed = roster.list_agents(
         everything=everything, provider=provider, workspace=str(Path.cwd()), here_only=here
     )
+    rows, omitted = listed.rows(), listed.omitted
     headings = ("NAME", "PROVIDER", "NODE", "CONDITION", "WAITING", "AGENT ID", "WORKSPACE")
     output.show(rows, lambda rows: output.table(headings, [_agent_cells(row) for row in rows]))
     if omitted:

@@ -5,7 +5,7 @@ from functools import cached_property
 from axiowl.errors import AxiOwlError
 from axiowl.model import MAILBOX
 from axiowl.providers.edge import Caller
-from axiowl.registry import agents
+from axiowl.registry import lookup
 from axiowl.routing import identity
 from axiowl.store.models import Agent
 from axiowl.team import controls
@@ -24,8 +24,9 @@ class Call:
     def _configured_mailbox(self) -> Agent | None:
         if self._mailbox is None:
             return None
-        known = agents.mailbox_called(self._mailbox)
-        return known or controls.add_agent(self._mailbox, MAILBOX, None)
+        meant = lookup.match(lookup.Address(self._mailbox)).candidates  # it may have been renamed
+        boxes = (agent for agent in meant if agent.is_mailbox)
+        return next(boxes, None) or controls.add_agent(self._mailbox, MAILBOX, None)
 
     @property
     def me(self) -> Agent:

@@ -23,6 +23,7 @@ _AGENT = ("agent_id", "display_name", "provider", "node_id", "condition", "works
 _RECEIPT = ("message_id", "state", "provider", "from", "to", "waiting", "reason")
 _STATUS = (*_RECEIPT, "proof", "unanswered", "reply_id", "proves", "does_not_prove", "stages")
 _PENDING = 50
+_MOST_AGENTS = 100  # the caller pays for every row
 
 
 def _only(shown: Json, *keys: str) -> Json:
@@ -42,17 +43,19 @@ def whoami(_: tools.Whoami, call: Call) -> Json:
 
 
 def list_agents(asked: tools.ListAgents, call: Call) -> Json:
-    rows, omitted = roster.list_agents(
+    listed = roster.list_agents(
         everything=asked.all,
         provider=asked.provider or None,
         workspace=call.agent.workspace_path if call.agent else None,
         here_only=asked.here,
+        most=_MOST_AGENTS,
     )
+    rows = listed.rows()
     return {
         "state_root": str(paths.state_root()),
         "you": call.agent and call.agent.agent_id,
         "agents": [_only(row, *_AGENT, "address", "sendable", "waiting_count") for row in rows],
-        "omitted": omitted,
+        "omitted": listed.omitted,
     }
 
 

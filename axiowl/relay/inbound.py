@@ -74,8 +74,8 @@ class Inbound:
     def ask(self, frame: frames.Ask) -> frames.Answer:
         if frame.name is None:
             discovery.discover()
-            listed = (agents.get(row["agent_id"]) for row in roster.list_agents(refresh=False).rows)
-            cards = [peers.card_of(agent) for agent in listed if agent and self._is_offered(agent)]
+            listed = roster.list_agents(refresh=False).agents
+            cards = [peers.card_of(agent) for agent in listed if self._is_offered(agent)]
             return frames.Answer(number=frame.number, agents=cards[: frames.MOST_CARDS])
         try:
             agent, by_name = resolving.target(lookup.Address(frame.name), [])

@@ -40,8 +40,11 @@ _waiting = sql.Prepared(
 
 
 class Roster(NamedTuple):
-    rows: list[Json]
+    agents: list[Agent]
     omitted: int
+
+    def rows(self) -> list[Json]:
+        return [view(agent) for agent in self.agents]
 
 
 def _condition(agent: Agent) -> str:
@@ -84,6 +87,7 @@ def list_agents(
     workspace: str | None = None,
     here_only: bool = False,
     refresh: bool = True,
+    most: int | None = None,
 ) -> Roster:
     """The open and the named agents, `workspace` first, then the most recent others."""
     query = Agent.select()
@@ -92,29 +96,32 @@ def list_agents(
     if refresh:
         discovery.refresh_open()
     around = (
-        [str(folder) for folder in (Path(workspace), *Path(workspace).parents)] if workspace else []
+        [str(path) for path in (Path(workspace), *Path(workspace).parents)] if workspace else []
     )
     if here_only:
         query = query.where(Agent.workspace_path == _nearest_workspace(around))
+    if everything:
+        return Roster(_ranked(sql.fetch(query), around), 0)
+    # Adding 0 keeps SQLite from choosing the index on these two, which nearly all rows match.
+    usable = query.where(Agent.enabled + 0 == 1, Agent.sendable + 0 == 1)
+    first = sql.fetch(usable.where(Agent.condition.in_(_ACTIVE)))
+    first += sql.fetch(usable.where(Agent.named == sql.ONE, Agent.condition.not_in(_ACTIVE)))
+    query = query.where(Agent.enabled == 1, Agent.sendable == 1)
+    others = query.where(Agent.named == 0, Agent.condition.not_in(_ACTIVE))
+    recent = sql.fetch(others.order_by(Agent.last_seen_at.desc()).limit(_RECENT))
+    listed = [*_ranked(first, around), *recent][:most]
+    return Roster(listed, sql.count(query) - len(listed))
+
+
+def _ranked(found: list[Agent], around: list[str]) -> list[Agent]:
+    known = {agent.workspace_path for agent in found}
+    here = next((folder for folder in around if folder in known), "")
 
     def rank(agent: Agent) -> tuple[bool, bool, float]:
-        is_here = agent.workspace_path == here and here is not None
-        return not is_here, agent.condition not in _ACTIVE, -(agent.last_seen_at or 0)
+        is_elsewhere = agent.workspace_path != here
+        return is_elsewhere, agent.condition not in _ACTIVE, -(agent.last_seen_at or 0)
 
-    if everything:
-        first, recent, omitted = sql.fetch(query), [], 0
-    else:
-        # Adding 0 keeps SQLite from choosing the index on these two, which nearly all rows match.
-        usable = query.where(Agent.enabled + 0 == 1, Agent.sendable + 0 == 1)
-        first = sql.fetch(usable.where(Agent.condition.in_(_ACTIVE)))
-        first += sql.fetch(usable.where(Agent.named == sql.ONE, Agent.condition.not_in(_ACTIVE)))
-        query = query.where(Agent.enabled == 1, Agent.sendable == 1)
-        others = query.where(Agent.named == 0, Agent.condition.not_in(_ACTIVE))
-        recent = sql.fetch(others.order_by(Agent.last_seen_at.desc()).limit(_RECENT))
-        omitted = sql.count(query) - len(first) - len(recent)
-    known = {agent.workspace_path for agent in first}
-    here = next((folder for folder in around if folder in known), None)
-    return Roster([view(agent) for agent in (*sorted(first, key=rank), *recent)], omitted)
+    return sorted(found, key=rank)
 
 
 def _nearest_workspace(around: list[str]) -> str:

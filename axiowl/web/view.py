@@ -74,8 +74,8 @@ def _summary(entry: threads.Entry) -> Json:
 
 
 def _team(focus: Agent | None) -> Json:
-    listed = roster.list_agents(refresh=False)
-    rows = {row["agent_id"]: row for row in listed.rows}
+    listed = roster.list_agents(refresh=False, most=_MOST_AGENTS + 1)  # and the operator
+    rows = {row["agent_id"]: row for row in listed.rows()}
     awaited = [agent for agent in traffic.awaited(_MOST_AGENTS) if agent.agent_id not in rows]
     everybody = [*rows.values(), *map(roster.view, awaited)]
     everybody = [row for row in everybody if row["agent_id"] != OPERATOR]

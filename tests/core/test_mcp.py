@@ -83,6 +83,20 @@ def test_a_mailbox_client_can_use_the_tools(box):
         assert "body: Field required" in bot.error("send_message", to="operator")
 
 
+def test_a_configured_mailbox_stays_itself_when_it_is_renamed(box):
+    with connect(box, "--as", "bot", client="anything") as bot:
+        renamed = bot.call("rename_agent", name="robot")
+        assert bot.call("whoami")["agent_id"] == renamed["agent_id"]
+
+
+def test_a_model_gets_a_short_list_however_many_agents_have_names(box, mcp):
+    names = "".join(f"box {number},mailbox\n" for number in range(120))
+    (box.workspace / "agents.tsv").write_text(f"name,provider\n{names}")
+    box.json("registry", "import")
+    short, whole = mcp.call("list_agents"), mcp.call("list_agents", all=True)
+    assert (len(short["agents"]), short["omitted"], len(whole["agents"])) == (100, 21, 121)
+
+
 def test_with_no_identity_a_send_is_refused(box, mcp):
     assert "no session identity" in mcp.error("send_message", to="operator", body="hi")
     assert box.json("list", "messages") == []

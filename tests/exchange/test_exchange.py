@@ -42,7 +42,7 @@ def team(sandbox):
 
 
 def registry():
-    rows = roster.list_agents(everything=True, refresh=False).rows
+    rows = roster.list_agents(everything=True, refresh=False).rows()
     kept = {row["agent_id"]: row | {"condition": 0, "aliases": set(row["aliases"])} for row in rows}
     return kept, list(map(nodes.view, nodes.every()))
 
