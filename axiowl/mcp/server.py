@@ -7,7 +7,6 @@ import json
 import logging
 import os
 import threading
-from contextlib import suppress
 from inspect import cleandoc, isawaitable
 from typing import Any
 
@@ -19,10 +18,10 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 from pydantic import ValidationError
 
-from axiowl import __version__, paths
+from axiowl import __version__
 from axiowl.errors import AxiOwlError, UsageError
 from axiowl.mcp.tools import INSTRUCTIONS, TOOLS
-from axiowl.system import locks
+from axiowl.team import mcp_servers
 
 _log = logging.getLogger(__name__)
 
@@ -124,16 +123,6 @@ async def _serve(mailbox: str | None) -> None:
         await server.run(incoming, outgoing, server.create_initialization_options())
 
 
-def _show_presence() -> None:
-    """Hold a lock that tells `doctor` which version runs, and drop those of servers long gone."""
-    with suppress(OSError):
-        paths.create_state_root()
-        for lock in paths.run_file("").glob("mcp-*.lock"):
-            if not locks.is_held(lock):
-                lock.unlink()
-        locks.try_acquire(paths.run_file(f"mcp-{os.getpid()}-{__version__}.lock"))
-
-
 def serve(mailbox: str | None) -> None:
-    _show_presence()
+    mcp_servers.announce()
     anyio.run(_serve, mailbox)

@@ -14,11 +14,12 @@ from axiowl.providers.integration import Finding, Severity, Site
 from axiowl.providers.plumbing.commands import run_to_end
 from axiowl.registry import discovery
 from axiowl.setup import harnesses, installer, record
-from axiowl.setup.doctor import handshake, state
+from axiowl.setup.doctor import handshake
 from axiowl.setup.harnesses import Harness
 from axiowl.setup.steps import Action, Step
 from axiowl.store import sql
 from axiowl.store.models import Agent
+from axiowl.team import mcp_servers
 
 
 def version(harness: Harness, site: Site) -> Iterator[Finding]:
@@ -125,5 +126,5 @@ def _predates_install(harness: Harness, pid: int) -> bool:
     with suppress(psutil.Error, AxiOwlError):
         host = psutil.Process(pid)
         if host.create_time() < record.load(harness.name).first_installed_at:
-            return not any(host in psutil.Process(mcp).parents() for mcp in state.mcp_servers())
+            return not any(host in psutil.Process(mcp).parents() for mcp in mcp_servers.running())
     return False

@@ -10,8 +10,8 @@ from axiowl import __version__, paths, settings
 from axiowl.model import Json
 from axiowl.providers.integration import Finding, Severity
 from axiowl.store.database import execute, transaction
-from axiowl.system import locks, worker
-from axiowl.team import overview
+from axiowl.system import worker
+from axiowl.team import mcp_servers, overview
 
 
 def folder() -> Iterator[Finding]:
@@ -56,19 +56,13 @@ def running_parts() -> Iterator[Finding]:
     if (page := overview.local_service())["running"]:
         yield _skew("the page", page["pid"], page["version"], "Restart `axiowl ui`.")
     current = 0
-    for pid, version in mcp_servers().items():
+    for pid, version in mcp_servers.running().items():
         if version == __version__:
             current += 1
         else:
             yield _skew("an MCP server", pid, version, "Restart the session that started it.")
     if current:
         yield Finding(Severity.OK, f"{current} MCP server(s) of this version running")
-
-
-def mcp_servers() -> dict[int, str]:
-    """The version of each running `axiowl mcp`, by pid."""
-    held = sorted(filter(locks.is_held, paths.run_file("").glob("mcp-[0-9]*-*.lock")))
-    return {int(pid): version for _, pid, version in (lock.stem.split("-", 2) for lock in held)}
 
 
 def _skew(part: str, pid: object, version: object, fix: str) -> Finding:
