@@ -6,7 +6,11 @@ import sys
 
 import pytest
 
+from axiowl import paths
 from axiowl.registry import nodes
+from axiowl.setup.doctor import state
+from axiowl.setup.doctor.report import examine
+from axiowl.store import database
 from axiowl.store.database import transaction
 from axiowl.system import locks
 from tests.rig import eventually
@@ -65,6 +69,21 @@ def test_a_broken_state_file_is_one_finding_and_the_other_checks_run(sandbox, na
     (problem,) = findings(report, "problem")
     assert name in problem and said in problem
     assert any("integration is in place" in line for line in findings(report, "ok"))
+
+
+def test_damage_deep_in_a_large_database_is_found_after_all_else_is_said(sandbox, monkeypatch):
+    monkeypatch.setattr(state, "_LARGE", 0)
+    root_page = database.execute("SELECT rootpage FROM sqlite_master WHERE name = 'text'")
+    offset = (root_page.fetchone()[0] - 1) * database.execute("PRAGMA page_size").fetchone()[0]
+    database.close()
+    with paths.database().open("r+b") as file:
+        file.seek(offset)
+        file.write(b"junk")
+    *others, warning, damage = examine()
+    database.close()
+    assert "problem" not in {finding["severity"] for finding in others}
+    assert "takes a while" in warning["what"]
+    assert "damaged" in damage["what"] + damage["fix"]
 
 
 def test_it_names_the_running_parts_that_are_stale(sandbox):

@@ -44,6 +44,7 @@ def _checks() -> Iterator[tuple[str, Check]]:
     yield from _harness_checks()
     yield "Nodes", mail.other_machines
     yield "Mail", mail.stuck
+    yield "Database", state.soundness  # last, so that no other finding waits for it
 
 
 def _harness_checks() -> Iterator[tuple[str, Check]]:

@@ -13,6 +13,8 @@ from axiowl.store.database import execute, transaction
 from axiowl.system import worker
 from axiowl.team import mcp_servers, overview
 
+_LARGE = 500 * 10**6
+
 
 def folder() -> Iterator[Finding]:
     root = paths.create_state_root()
@@ -30,8 +32,17 @@ def configuration() -> Iterator[Finding]:
 
 
 def database() -> Iterator[Finding]:
-    with transaction():  # which shows that it can be written
+    with transaction():
         pass
+    yield Finding(Severity.OK, "the database can be written")
+
+
+def soundness() -> Iterator[Finding]:
+    """It reads the whole database, which takes seconds for each gigabyte."""
+    pages, page_size = (execute(f"PRAGMA page_{of}").fetchone()[0] for of in ("count", "size"))
+    if (size := pages * page_size) > _LARGE:
+        what = f"reading all {size // 10**6:,} MB of it takes a while; every other check is done"
+        yield Finding(Severity.NOTE, what, "`axiowl prune` deletes old messages.")
     if execute("PRAGMA quick_check(1)").fetchone()[0] == "ok":
         yield Finding(Severity.OK, "the database is sound")
     else:
