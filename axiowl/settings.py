@@ -88,6 +88,9 @@ def _parse(path: Path, *_version: int) -> Settings:
             values[key] = _checked(key, value)
     except UnicodeDecodeError:
         raise AxiOwlError(f"{path} is not UTF-8", "Save it as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        step = 'Write lines like max_hops = 50 or default_ttl = "2h", in plain spaces and quotes.'
+        raise AxiOwlError(f"{path}: {error}", step) from None
     except (OSError, ValueError) as error:
         raise AxiOwlError(f"{path}: {error}", "Correct or remove that file.") from None
     return Settings(**values)  # type: ignore[arg-type]
@@ -98,9 +101,9 @@ def _checked(key: str, value: object) -> object:
     if key not in kinds:
         raise ValueError(f"unknown setting {key!r} (known: {', '.join(kinds)})")
     if kinds[key] is bool:
-        valid, expected = isinstance(value, bool), "true or false"
+        valid, expected = isinstance(value, bool), "true or false, without quotes"
     elif kinds[key] is int:
-        valid, expected = type(value) is int and value > 0, "a whole number above 0"
+        valid, expected = type(value) is int and value > 0, "a whole number above 0, without quotes"
     elif kinds[key] == str | None:
         valid, expected = isinstance(value, str) and bool(value.strip()), "text in quotes"
     else:

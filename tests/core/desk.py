@@ -103,7 +103,7 @@ class Desk:
 
     def configure(self, text):
         self.sandbox.state.mkdir(exist_ok=True)
-        (self.sandbox.state / "config.toml").write_text(text)
+        (self.sandbox.state / "config.toml").write_text(text, encoding="utf-8")
 
     def log(self, name):
         return [

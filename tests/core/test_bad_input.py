@@ -102,7 +102,9 @@ def test_a_bad_command_changes_nothing(desk, args, status, words):
 @pytest.mark.parametrize(
     ("config", "words"),
     [
-        ("max_hops = ", "line 1|end of document"),
+        ("max_hops = 3\ndefault_ttl = 2h\n", "line 2"),
+        ("max_hops =\u00a03\n", "plain spaces"),
+        ('max_hops = "3"', "without quotes"),
         ("max_hop = 3", "unknown setting 'max_hop'"),
         ('max_hops = "many"', "max_hops must be a whole number"),
         ("default_ttl = 60", "default_ttl must be a duration"),
@@ -110,9 +112,9 @@ def test_a_bad_command_changes_nothing(desk, args, status, words):
 )
 def test_a_broken_config_is_named_and_stops_the_send(desk, config, words):
     desk.configure(config)
-    error = desk.receipt("operator", status=1)["error"]
-    assert "config.toml" in error
-    assert any(word in error for word in words.split("|"))
+    shown = desk.receipt("operator", status=1)
+    assert "config.toml" in shown["error"]
+    assert words in shown["error"] + shown["next_step"]
 
 
 def test_a_config_as_notepad_saves_it_is_read(desk):
