@@ -3,8 +3,6 @@
 import json
 import subprocess
 
-from tests.rig import eventually
-
 
 def bodies(desk, *filters):
     return [row["body"] for row in desk.json("list", "messages", *filters)]
@@ -51,7 +49,7 @@ def test_following_prints_each_message_once(sandbox):
         if body != "before":
             send(body)
         assert [json.loads(f.stdout.readline())["body"] for f in followers] == [body] * 3
-    eventually(lambda: sandbox.json("inbox") == [], "the follower to have marked them read")
+    assert sandbox.json("inbox") == [], "the follower marks what it prints as read"
 
 
 def test_prune_deletes_only_what_is_old_and_settled(desk):

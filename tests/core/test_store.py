@@ -9,6 +9,7 @@ import pytest
 
 from axiowl import paths
 from axiowl.store import database, migrations, models
+from axiowl.system import locks
 
 SEND = ("send", "--to", "operator", "--from", "operator")
 
@@ -60,8 +61,6 @@ def test_a_locked_database_gives_an_error_and_no_delivery(desk, monkeypatch):
 
 
 def test_a_stopped_writer_makes_a_send_fail_rather_than_hang(desk, monkeypatch):
-    from axiowl.system import locks
-
     monkeypatch.setattr(database, "_LOCK_PATIENCE", 0.1)
     desk.send("operator", "before")
     with locks.holding(paths.run_file("write.lock"), 1):

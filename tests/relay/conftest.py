@@ -1,7 +1,6 @@
 import pytest
 
 from tests.core import folder_harness
-from tests.core.conftest import desk  # noqa: F401
 from tests.relay.machines import Client, Server
 from tests.rig import Sandbox
 

@@ -136,41 +136,42 @@ def test_an_empty_file_counts_as_empty_settings(sandbox, content):
     assert file.read_bytes() == content.encode()
 
 
-if sys.platform != "win32":
+@pytest.mark.posix
+def test_symlinks_and_modes_are_kept_and_new_files_are_private(sandbox):
+    real, link = (
+        write(sandbox.root / "dotfiles/claude.json", "{}"),
+        sandbox.home / ".claude.json",
+    )
+    real.chmod(0o640)
+    link.symlink_to(real)
+    install(sandbox, "claude")
+    assert link.is_symlink() and "axiowl" in read(real)["mcpServers"]
+    assert real.stat().st_mode & 0o777 == 0o640
+    assert (sandbox.home / ".claude/settings.json").stat().st_mode & 0o777 == 0o600
+    assert os.listdir(real.parent) == [real.name]  # noqa: PTH208
 
-    def test_symlinks_and_modes_are_kept_and_new_files_are_private(sandbox):
-        real, link = (
-            write(sandbox.root / "dotfiles/claude.json", "{}"),
-            sandbox.home / ".claude.json",
-        )
-        real.chmod(0o640)
-        link.symlink_to(real)
-        install(sandbox, "claude")
-        assert link.is_symlink() and "axiowl" in read(real)["mcpServers"]
-        assert real.stat().st_mode & 0o777 == 0o640
-        assert (sandbox.home / ".claude/settings.json").stat().st_mode & 0o777 == 0o600
-        assert os.listdir(real.parent) == [real.name]  # noqa: PTH208
 
-    def test_on_a_terminal_each_question_is_asked_and_the_bypass_one_only_once(sandbox):
-        def answer(*lines):
-            ours, theirs = os.openpty()
-            os.write(ours, "".join(f"{line}\n" for line in lines).encode())
-            status = sandbox.spawn("axiowl", "install", "copilot", "claude", stdin=theirs).wait(120)
-            os.close(ours), os.close(theirs)
-            return status
+@pytest.mark.posix
+def test_on_a_terminal_each_question_is_asked_and_the_bypass_one_only_once(sandbox):
+    def answer(*lines):
+        ours, theirs = os.openpty()
+        os.write(ours, "".join(f"{line}\n" for line in lines).encode())
+        status = sandbox.spawn("axiowl", "install", "copilot", "claude", stdin=theirs).wait(120)
+        os.close(ours), os.close(theirs)
+        return status
 
-        assert answer("n") == 1
-        assert snapshot(sandbox.home) == {}
-        assert answer("y", "n", "n") == 0
-        assert (sandbox.home / ".copilot/mcp-config.json").exists()
-        assert not (sandbox.home / ".copilot/settings.json").exists()
-        assert answer("y", "y", "y") == 0
-        assert read(sandbox.home / ".copilot/settings.json")["enabledFeatureFlags"]["EXTENSIONS"]
-        assert not (sandbox.state / "config.toml").exists()
-        sandbox.json("uninstall")
-        assert answer("y", "n", "y") == 0
-        assert (sandbox.state / "config.toml").read_text() == "accept_bypassed = true\n"
-        assert read(sandbox.home / ".claude/settings.json")["crossSessionInbound"] == "accept"
+    assert answer("n") == 1
+    assert snapshot(sandbox.home) == {}
+    assert answer("y", "n", "n") == 0
+    assert (sandbox.home / ".copilot/mcp-config.json").exists()
+    assert not (sandbox.home / ".copilot/settings.json").exists()
+    assert answer("y", "y", "y") == 0
+    assert read(sandbox.home / ".copilot/settings.json")["enabledFeatureFlags"]["EXTENSIONS"]
+    assert not (sandbox.state / "config.toml").exists()
+    sandbox.json("uninstall")
+    assert answer("y", "n", "y") == 0
+    assert (sandbox.state / "config.toml").read_text() == "accept_bypassed = true\n"
+    assert read(sandbox.home / ".claude/settings.json")["crossSessionInbound"] == "accept"
 
 
 def test_uninstall_restores_what_was_replaced_and_logs_no_secret(sandbox):

@@ -2,7 +2,6 @@
 
 import socket
 import stat
-import sys
 from pathlib import Path
 
 import pytest
@@ -13,10 +12,8 @@ from tests.rig.waiting import PATIENCE
 from tests.web.service import Service
 from tests.web.staging import add_session
 
-posix_only = pytest.mark.skipif(sys.platform == "win32", reason="file modes, sh and SIGTERM")
 
-
-@posix_only
+@pytest.mark.posix
 def test_the_key_is_in_private_files_alone_and_goes_when_the_page_stops(sandbox):
     opened, browser = sandbox.root / "opened", sandbox.bin / "browser"
     browser.write_text(f'#!/bin/sh\necho "$@" > {opened}\n')
