@@ -3,7 +3,7 @@
 import sqlite3
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 
 from axiowl.model import Condition, Json
@@ -30,7 +30,6 @@ from axiowl.system.open_databases import opened_by
 
 _UNREADABLE = (sqlite3.Error, OSError)
 _BUBBLE_SLACK = 20  # restoring a checkpoint drops bubbles, so a letter may land before its mark
-_MAX_NESTING = 16
 
 
 class EditorEdge(Edge):
@@ -86,13 +85,9 @@ class EditorEdge(Edge):
 
     def mark(self, target: Target) -> Json:
         mark = history.mark_of(transcript.of(target))
-        try:
-            with wal_db.unseen(editor_db.path_in(target.home.path)) as db:
-                return mark | {
-                    "bubbles": len(editor_db.conversation(db, target.session_id).bubbles)
-                }
-        except _UNREADABLE:
-            return mark
+        with suppress(*_UNREADABLE), wal_db.unseen(editor_db.path_in(target.home.path)) as db:
+            mark["bubbles"] = len(editor_db.conversation(db, target.session_id).bubbles)
+        return mark
 
     def observe(self, target: Target, letter: Letter, mark: Json) -> Sequence[Report]:
         # The database lags by up to half a minute, and not every chat has a transcript.
@@ -121,16 +116,10 @@ class EditorEdge(Edge):
         chat_id = notes.claim_call(caller.tool, caller.arguments)
         if chat_id is None:
             return None
-        try:
-            with wal_db.unseen(editor_db.path_in(self.home_path(caller.env))) as db:
-                for _ in range(_MAX_NESTING):
-                    header = editor_db.header(db, chat_id)
-                    if header is None or header.parent is None:
-                        break
-                    chat_id = header.parent
-        except _UNREADABLE:  # the hook's word stands
-            return chat_id
-        return chat_id
+        path = editor_db.path_in(self.home_path(caller.env))
+        with suppress(*_UNREADABLE), wal_db.unseen(path) as db:
+            return editor_db.root_of(db, chat_id)
+        return chat_id  # the hook's word stands
 
 
 def _session(header: Header) -> Session:

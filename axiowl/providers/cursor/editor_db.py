@@ -10,6 +10,7 @@ from axiowl.providers.plumbing.fields import items_at, object_in, text_at, time_
 from axiowl.providers.plumbing.history import Kind, Step
 
 _USER, _ASSISTANT = 1, 2
+_MAX_NESTING = 16
 
 
 class Header(NamedTuple):
@@ -18,7 +19,6 @@ class Header(NamedTuple):
     workspace: str | None
     active_at: float | None
     retired: bool
-    parent: str | None  # the chat that started this sub-agent
 
 
 class Conversation(NamedTuple):
@@ -50,12 +50,16 @@ def _header_rows(db: sqlite3.Connection, where: str, *values: object) -> Iterato
 
 def _header(db: sqlite3.Connection, row: Json) -> Header:
     chat_id, title = str(row.get("composerId", "")), text_at(row, "name") or None
-    parent = text_at(row, "subagentInfo", "parentComposerId") or None
-    retired = bool(parent) or any(row.get(flag) for flag in ("isArchived", "isSubagent", "isDraft"))
+    retired = any((_parent_of(row), *map(row.get, ("isArchived", "isSubagent", "isDraft"))))
     if not retired and not title:  # a draft has no name yet, so only these need the large value
         retired = bool(_value(db, f"composerData:{chat_id}").get("isDraft"))
     workspace = text_at(row, "workspaceIdentifier", "uri", "fsPath") or None
-    return Header(chat_id, title, workspace, _active_at(row), retired, parent)
+    return Header(chat_id, title, workspace, _active_at(row), retired)
+
+
+def _parent_of(row: Json) -> str:
+    """The chat that started this sub-agent."""
+    return text_at(row, "subagentInfo", "parentComposerId")
 
 
 def _active_at(row: Json) -> float | None:
@@ -69,9 +73,14 @@ def headers(db: sqlite3.Connection, active_since: float = 0) -> Iterator[Header]
             yield _header(db, row)
 
 
-def header(db: sqlite3.Connection, chat_id: str) -> Header | None:
-    rows = _header_rows(db, "composerId = ?", chat_id)
-    return next((_header(db, row) for row in rows if row.get("composerId") == chat_id), None)
+def root_of(db: sqlite3.Connection, chat_id: str) -> str:
+    for _ in range(_MAX_NESTING):
+        rows = _header_rows(db, "composerId = ?", chat_id)
+        row = next((row for row in rows if row.get("composerId") == chat_id), {})
+        if not (parent := _parent_of(row)):
+            break
+        chat_id = parent
+    return chat_id
 
 
 def conversation(db: sqlite3.Connection, chat_id: str) -> Conversation:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from axiowl.providers.plumbing.user_home import user_home
+from axiowl.providers.vscode import conventions
 
 EDITOR = "cursor"
 CLI = "cursor_cli"
@@ -33,14 +34,7 @@ def projects_dir(env: Mapping[str, str]) -> Path:
 
 
 def editor_dir(env: Mapping[str, str], platform: str = sys.platform) -> Path:
-    home = user_home(env, platform)
-    if platform == "darwin":
-        base = home / "Library" / "Application Support"
-    elif platform == "win32":
-        base = _chosen(env, "APPDATA") or home / "AppData" / "Roaming"
-    else:
-        base = _chosen(env, "XDG_CONFIG_HOME") or home / ".config"
-    return base / "Cursor" / "User"
+    return conventions.data_root(env, platform) / "Cursor" / "User"
 
 
 def cli_config_dir(env: Mapping[str, str]) -> Path:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from axiowl.providers.plumbing.user_home import user_home
+from axiowl.providers.vscode import conventions
 from axiowl.system import programs
 
 VARIABLES = ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "VSCODE_PORTABLE", "VSCODE_EXTENSIONS")
@@ -42,13 +43,10 @@ def editions(env: Mapping[str, str], platform: str = sys.platform) -> list[Editi
     """Every edition, installed or not. The first is the usual one."""
     home = user_home(env, platform)
     if platform == "win32":
-        config = Path(env.get("APPDATA") or home / "AppData/Roaming")
         served = Path(env.get("LOCALAPPDATA") or home / "AppData/Local") / "code-server/Data"
     else:
-        usual = Path(env.get("XDG_CONFIG_HOME") or home / ".config")
-        config = home / "Library/Application Support" if platform == "darwin" else usual
         served = Path(env.get("XDG_DATA_HOME") or home / ".local/share") / "code-server"
-    moved = env.get("VSCODE_EXTENSIONS")
+    config, moved = conventions.data_root(env, platform), env.get("VSCODE_EXTENSIONS")
     found = [
         Edition(title, command, config / data, Path(moved or home / dotted / "extensions"))
         for title, command, data, dotted in _DESKTOP

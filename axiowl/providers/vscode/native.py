@@ -1,9 +1,9 @@
 """VS Code's own chats, reached through the bridge extension."""
 
-import os
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager
+from functools import partial
 from pathlib import Path
 
 from axiowl.errors import AxiOwlError
@@ -22,12 +22,17 @@ from axiowl.providers.edge import (
     Target,
 )
 from axiowl.providers.plumbing.fields import text_at
-from axiowl.providers.plumbing.jsonl import changed_at
-from axiowl.providers.vscode import chat_log, chat_proof, chat_store, editions, windows
+from axiowl.providers.vscode import (
+    chat_log,
+    chat_proof,
+    chat_store,
+    editions,
+    native_discovery,
+    windows,
+)
 from axiowl.providers.vscode.chat_log import TurnState
+from axiowl.providers.vscode.native_discovery import PROVIDER
 from axiowl.providers.vscode.windows import Window
-
-PROVIDER = "vscode_native"
 
 _SAVE_SECONDS = 3.0  # a chat that is not on show is saved as soon as its turn ends
 _PATIENCE = 15.0  # mail is looked at again, but a command has only the one try
@@ -53,27 +58,13 @@ class NativeEdge(Edge):
             if isinstance(folder, Problem):
                 yield folder
             else:
-                yield from _stored_in(folder, since, opened.get(folder))
+                yield from native_discovery.stored_in(folder, since, opened.get(folder))
 
     def live(self, home: Home) -> Iterator[Session | Problem]:
         opened = windows.open_windows()
         for folder in dict.fromkeys(window.chats for window in opened):
             holders = [window for window in opened if window.chats == folder]
-            archived: set[str] = set()
-            with suppress(ValueError):  # `stored` reports it
-                archived = chat_store.archived(folder)
-            try:
-                for session_id, entry in chat_store.chat_files(folder).items():
-                    if session_id not in archived and _is_used(Path(entry)):
-                        yield Session(
-                            PROVIDER,
-                            session_id,
-                            workspace=next(iter(holders[0].folders), None),
-                            transcript=entry.path,
-                            presence=_presence(holders, session_id, Path(entry)),
-                        )
-            except OSError as error:
-                yield Problem(str(folder), str(error))
+            yield from native_discovery.open_in(holders[0], partial(_presence, holders))
 
     def look(self, target: Target) -> Presence:
         holders, file = _holders(target.session_id)
@@ -128,62 +119,6 @@ class NativeEdge(Edge):
         if reason := windows.out_of_reach(holders):
             raise AxiOwlError(f"VS Code cannot rename the chat: {reason.detail}")
         window_calls.rename(holders[0], target.session_id, name)
-
-
-def _stored_in(folder: Path, since: float, window: Window | None) -> Iterator[Session | Problem]:
-    try:
-        files = chat_store.chat_files(folder)
-    except OSError as error:
-        yield Problem(str(folder), str(error))
-        return
-    workspace = next(iter(window.folders), None) if window else None
-    if not files:
-        return
-    with suppress(OSError):
-        if changed_at(chat_store.state_database(folder).stat()) >= since:
-            since = 0  # any of them may have been archived, or brought back
-    if since and all(_unchanged(entry, since) for entry in files.values()):
-        return
-    archived: set[str] = set()
-    try:
-        archived = chat_store.archived(folder)
-    except ValueError as error:
-        yield Problem(str(chat_store.state_database(folder)), str(error))
-    for session_id, entry in files.items():
-        try:
-            found = entry.stat()
-            if changed_at(found) < since or not (heading := chat_log.heading(Path(entry))).used:
-                continue
-        except FileNotFoundError:
-            continue  # VS Code has just deleted it
-        except (OSError, ValueError) as error:
-            yield Problem(entry.path, str(error))
-            continue
-        workspace = workspace or chat_store.workspace_of(folder)
-        yield Session(
-            PROVIDER,
-            session_id,
-            heading.title,
-            workspace,
-            transcript=entry.path,
-            active_at=found.st_mtime,
-            retired=session_id in archived,
-        )
-
-
-def _unchanged(entry: os.DirEntry[str], since: float) -> bool:
-    try:
-        return changed_at(entry.stat()) < since
-    except OSError:
-        return False
-
-
-def _is_used(file: Path) -> bool:
-    """Every window keeps a blank chat ready, whose file is small. It is not a target."""
-    try:
-        return file.stat().st_size > 64 * 1024 or chat_log.heading(file).used
-    except (OSError, ValueError):
-        return False  # `stored` reports it
 
 
 def _holders(session_id: str, patience: float = 0) -> tuple[list[Window], Path | None]:

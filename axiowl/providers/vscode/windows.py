@@ -34,6 +34,10 @@ class Window(NamedTuple):
     saving: bool  # False while its files may stay as they are for hours
     facts: object
 
+    @property
+    def workspace(self) -> str | None:
+        return next(iter(self.folders), None)
+
     def presence(
         self, session_id: str, stored: Condition, stored_level: str | None = None, hold: str = ""
     ) -> Presence:

@@ -13,9 +13,9 @@ from axiowl.system import sockets
 from axiowl.system.processes import is_running
 
 _SCHEMA = 2
-_LOOPBACK = {"127.0.0.1": "127.0.0.1", "localhost": "127.0.0.1", "0.0.0.0": "127.0.0.1"} | {
-    "::1": "::1",
-    "::": "::1",
+_LOOPBACK = {
+    **dict.fromkeys(("127.0.0.1", "localhost", "0.0.0.0"), "127.0.0.1"),
+    **dict.fromkeys(("::1", "::"), "::1"),
 }
 
 
