@@ -14,12 +14,11 @@ from pathlib import Path
 from benchmarks.plumbing import installation
 from benchmarks.plumbing.figures import Figure, at_most_times, median_ms
 from benchmarks.plumbing.machine import Machine
+from benchmarks.plumbing.stand_ins import STORED_TURN
 from benchmarks.plumbing.timing import Effort, interleave
-from tests.providers.claude.stand_in import TURN_END, said
 
 _SESSIONS = 5000
 _AGEING = 3  # seconds; a file that changed just before a scan is read again by the next
-_TURNS = "".join(json.dumps(row) + "\n" for row in (said("Some words. " * 150), TURN_END)) * 10
 _THREADS = """
     CREATE TABLE threads (
         id TEXT PRIMARY KEY, title, cwd, rollout_path, updated_at_ms, name, thread_source,
@@ -43,7 +42,7 @@ def _store_claude(home: Path, count: int) -> None:
         project.mkdir(parents=True, exist_ok=True)
         first = {"type": "user", "message": {"content": f"Task {n}"}, "origin": {"kind": "human"}}
         first |= {"cwd": f"/srv/project-{n % 50}", "gitBranch": "main"}
-        (project / f"{uuid.uuid4()}.jsonl").write_text(f"{json.dumps(first)}\n{_TURNS}")
+        (project / f"{uuid.uuid4()}.jsonl").write_text(f"{json.dumps(first)}\n{STORED_TURN * 10}")
 
 
 def _store_codex(home: Path, count: int) -> None:

@@ -8,15 +8,8 @@ import time
 from contextlib import ExitStack
 
 from benchmarks.plumbing.figures import Figure, at_most, median_ms
-from benchmarks.plumbing.machine import (
-    Machine,
-    check_once,
-    new_body,
-    processor_percent,
-    resident_mb,
-)
-from benchmarks.plumbing.mcp_client import McpClient
-from benchmarks.plumbing.stand_ins import ClaudeStandIn
+from benchmarks.plumbing.machine import Machine, new_body, processor_percent, resident_mb
+from benchmarks.plumbing.stand_ins import ClaudeStandIn, Correspondence
 from benchmarks.plumbing.timing import Effort
 from tests.rig import ModelServer
 from tests.rig.harnesses.claude_code import ClaudeCode
@@ -25,21 +18,12 @@ from tests.rig.harnesses.codex import Codex
 _SESSIONS, _IDLE_SECONDS = 15, 60
 
 
-class _Sleeper:
-    def __init__(self, machine: Machine) -> None:
-        self._machine, self._session, self._sent = machine, ClaudeStandIn(machine), []
-        machine.json("discover", "claude")
-        machine.start_worker()
-        self._client = McpClient.as_mailbox(machine)
-
-    def wake(self) -> float:
-        """From the stage `accepted`, before its commit, to the frame on the session's socket."""
-        _, message_id = self._client.send(self._session.id)
-        self._sent.append(message_id)
-        written = self._session.arrival(message_id)
-        self._machine.stage_times([message_id], "turn_ended")
-        check_once(self._sent, self._session.ids())
-        return (written - self._machine.stage_times([message_id], "accepted")[0]) * 1000
+def _wake(sleeper: Correspondence) -> float:
+    """From the stage `accepted`, before its commit, to the frame on the session's socket."""
+    message_id, written = sleeper.send()
+    sleeper.machine.stage_times([message_id], "turn_ended")
+    sleeper.check_each_came_once()
+    return (written - sleeper.machine.stage_times([message_id], "accepted")[0]) * 1000
 
 
 def _open_and_greet(machine: Machine, model: ModelServer, count: int) -> None:
@@ -55,8 +39,9 @@ def measure(effort: Effort):
     with Machine() as machine, ModelServer() as model, ExitStack() as others:
         _open_and_greet(machine, model, count)
         worker = machine.start_worker()
-        sleepers = [_Sleeper(others.enter_context(Machine())) for _ in range(effort.rounds(9))]
-        first = [sleeper.wake() for sleeper in sleepers]
+        machines = (others.enter_context(Machine()) for _ in range(effort.rounds(9)))
+        sleepers = [Correspondence(other, ClaudeStandIn(other)) for other in machines]
+        first = [_wake(sleeper) for sleeper in sleepers]
 
         busy = processor_percent(worker, seconds)
         memory = resident_mb(worker)
@@ -65,7 +50,7 @@ def measure(effort: Effort):
         delays = []
         for sleeper in sleepers:
             time.sleep(0.2)
-            delays.append(sleeper.wake())
+            delays.append(_wake(sleeper))
 
     yield Figure(f"{count} open sessions: resident", memory, "MB", target=at_most(50))
     yield Figure(f"{count} open sessions: of one core", busy, "%", target=at_most(0.2))

@@ -1,47 +1,40 @@
 """From a send to its proof, in a huge transcript and a small one (a Claude Code stand-in)."""
 
-import json
 import os
 import time
+from functools import partial
+from itertools import repeat
 
 from benchmarks.plumbing.figures import Figure, at_most_times, median_ms
-from benchmarks.plumbing.machine import Machine, check_once, resident_mb
-from benchmarks.plumbing.mcp_client import McpClient
-from benchmarks.plumbing.stand_ins import ClaudeStandIn
+from benchmarks.plumbing.machine import Machine, resident_mb
+from benchmarks.plumbing.stand_ins import STORED_TURN, UNPACED_ROUNDS, ClaudeStandIn, Correspondence
 from benchmarks.plumbing.timing import Effort, interleave
-from tests.providers.claude.stand_in import TURN_END, said
 
 _MEGABYTES = 500
 
 
-class _Side:
-    def __init__(self, machine: Machine, megabytes: int) -> None:
-        self._machine, self._session, self._sent = machine, ClaudeStandIn(machine), []
-        turn = f"{json.dumps(said('Some words. ' * 150))}\n{json.dumps(TURN_END)}\n"
-        with self._session.transcript.open("a") as transcript:
-            transcript.writelines(turn for _ in range(megabytes * 10**6 // len(turn)))
-        os.sync()
-        machine.json("discover", "claude")
-        self.worker = machine.start_worker()
-        self._client = McpClient.as_mailbox(machine)
+def _with_transcript(machine: Machine, megabytes: int) -> Correspondence:
+    session = ClaudeStandIn(machine)
+    with session.transcript.open("a") as transcript:
+        transcript.writelines(repeat(STORED_TURN, megabytes * 10**6 // len(STORED_TURN)))
+    os.sync()
+    return Correspondence(machine, session)
 
-    def prove_one(self) -> float:
-        started = time.time()
-        _, message_id = self._client.send(self._session.id)
-        self._sent.append(message_id)
-        self._session.arrival(message_id)
-        (proven,) = self._machine.stage_times([message_id], "seen_in_transcript")
-        check_once(self._sent, self._session.ids())
-        return (proven - started) * 1000
+
+def _prove_one(side: Correspondence) -> float:
+    started = time.time()
+    message_id, _ = side.send()
+    (proven,) = side.machine.stage_times([message_id], "seen_in_transcript")
+    side.check_each_came_once()
+    return (proven - started) * 1000
 
 
 def measure(effort: Effort):
     size = effort.size(_MEGABYTES)
     with Machine() as one, Machine() as other:
-        small, huge = _Side(one, 0), _Side(other, size)
-        # One more round, and AxiOwl would begin to pace itself to Claude Code's limit.
-        rounds = min(effort.rounds(25), 27)
-        arms = {side: side.prove_one for side in (small, huge)}
+        small, huge = _with_transcript(one, 0), _with_transcript(other, size)
+        rounds = min(effort.rounds(25), UNPACED_ROUNDS)
+        arms = {side: partial(_prove_one, side) for side in (small, huge)}
         times = interleave(arms, 1 + rounds, warm_up=0, rest=0.1)
         memory = resident_mb(huge.worker), resident_mb(small.worker)
 

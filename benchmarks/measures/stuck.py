@@ -3,13 +3,13 @@
 import os
 import threading
 import time
+from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 
 from benchmarks.plumbing.figures import Figure, at_most_times, median_ms
-from benchmarks.plumbing.machine import Machine, check_once, processor_percent, resident_mb
-from benchmarks.plumbing.mcp_client import McpClient
-from benchmarks.plumbing.stand_ins import ClaudeStandIn
+from benchmarks.plumbing.machine import Machine, processor_percent, resident_mb
+from benchmarks.plumbing.stand_ins import UNPACED_ROUNDS, ClaudeStandIn, Correspondence
 from benchmarks.plumbing.timing import Effort, interleave
 from tests.core import folder_harness
 
@@ -18,23 +18,19 @@ _SLOW_WRITE = 2.0
 _SPARE = 1.05  # the slow ones take some of their mail meanwhile
 
 
-class _Side:
-    def __init__(self, machine: Machine) -> None:
-        folder_harness.provide(machine)
-        self._healthy, self._sent = ClaudeStandIn(machine), []
-        machine.json("discover", "claude")
-        self.worker = machine.start_worker()
-        self.client = McpClient.as_mailbox(machine)
-
-    def send_one(self) -> float:
-        started = time.time()
-        self._sent.append(self.client.send(self._healthy.id)[1])
-        arrived = self._healthy.arrival(self._sent[-1])
-        check_once(self._sent, self._healthy.ids())
-        return (arrived - started) * 1000
+def _with_healthy_session(machine: Machine) -> Correspondence:
+    folder_harness.provide(machine)
+    return Correspondence(machine, ClaudeStandIn(machine))
 
 
-def _add_ailing(machine: Machine, side: _Side, waiting: int) -> list[Path]:
+def _send_one(side: Correspondence) -> float:
+    started = time.time()
+    _, arrived = side.send()
+    side.check_each_came_once()
+    return (arrived - started) * 1000
+
+
+def _add_ailing(machine: Machine, side: Correspondence, waiting: int) -> list[Path]:
     """Returns the slow ones' inlets. A write to a FIFO blocks, at no cost, until it is opened."""
     sessions = [folder_harness.FolderSession(machine.home) for _ in range(_AILING)]
     stuck, slow, closed = (sessions[n::3] for n in range(3))
@@ -58,12 +54,12 @@ def _take_slowly(inlets: list[Path], done: threading.Event) -> None:
 def measure(effort: Effort):
     waiting, done = effort.size(_WAITING), threading.Event()
     with Machine() as one, Machine() as other:
-        usual, crowded = _Side(one), _Side(other)
+        usual, crowded = _with_healthy_session(one), _with_healthy_session(other)
         inlets = _add_ailing(other, crowded, waiting)
         threading.Thread(target=_take_slowly, args=(inlets, done), daemon=True).start()
         try:
-            arms = {side: side.send_one for side in (usual, crowded)}
-            times = interleave(arms, min(effort.rounds(25), 27), rest=0.15)
+            arms = {side: partial(_send_one, side) for side in (usual, crowded)}
+            times = interleave(arms, min(effort.rounds(25), UNPACED_ROUNDS), rest=0.15)
             busy = processor_percent(crowded.worker, 3)
         finally:
             done.set()

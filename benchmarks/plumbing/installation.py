@@ -4,7 +4,6 @@ An editable install would add a finder to every start-up, the baselines' include
 """
 
 import hashlib
-import shutil
 import sys
 import tempfile
 import venv
@@ -47,18 +46,11 @@ def installed() -> Iterator[None]:
         lock.release()
 
 
-def _copy_new_modules(source: Path) -> None:
-    """While tuning, a tracked file may import one that has not been added yet."""
-    new = ("git", "ls-files", "--others", "--exclude-standard", "axiowl", "workers")
-    for name in programs.run_package_client(*new).splitlines():
-        (source / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy2(programs.REPOSITORY / name, source / name)
-
-
 def _install() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         source = building.copy_tracked(Path(scratch, "source"))
-        _copy_new_modules(source)
+        # While tuning, a tracked file may import one that has not been added yet.
+        building.copy_listed(source, "--others", "--exclude-standard", "axiowl", "workers")
         wanted = f"{HCOM} {digest(file for glob in _SHIPPED for file in source.glob(glob))}"
         stamp = VENV / "installed"
         if not (BIN / "python").exists():

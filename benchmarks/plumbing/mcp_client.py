@@ -23,7 +23,7 @@ class McpClient:
         hello = {"name": client, "version": "1"}
         self._ask("initialize", protocolVersion="2025-06-18", capabilities={}, clientInfo=hello)
         self._write(method="notifications/initialized")
-        self.tools = [tool["name"] for tool in self._ask("tools/list")["tools"]]
+        self._ask("tools/list")
         self.start_up_ms = ms_since(started)
         self.process = psutil.Process(self._server.pid)
 

@@ -4,9 +4,17 @@ import json
 import queue
 import time
 
-from benchmarks.plumbing.machine import Machine
+from benchmarks.plumbing.machine import Machine, check_once
+from benchmarks.plumbing.mcp_client import McpClient
 from tests.providers.claude import stand_in
 from tests.rig import PATIENCE
+
+UNPACED_ROUNDS = 27
+"""With more, AxiOwl would begin to pace itself to Claude Code's limit."""
+
+STORED_TURN = (
+    f"{json.dumps(stand_in.said('Some words. ' * 150))}\n{json.dumps(stand_in.TURN_END)}\n"
+)
 
 
 class ClaudeStandIn(stand_in.StandIn):
@@ -23,9 +31,6 @@ class ClaudeStandIn(stand_in.StandIn):
         assert arrived == message_id, f"{arrived} came in place of {message_id}"
         return at
 
-    def ids(self) -> list[str]:
-        return [frame["msg_id"] for frame in self.frames]
-
     def _read(self) -> None:
         while True:
             try:
@@ -39,3 +44,22 @@ class ClaudeStandIn(stand_in.StandIn):
                     turn = (stand_in.read(frame), stand_in.said("Done."), stand_in.TURN_END)
                     self.append(stand_in.queued(frame), *turn)
                     self._arrivals.put((frame["msg_id"], at))
+
+
+class Correspondence:
+    """A running worker, an MCP sender, and a stand-in that must get each message once."""
+
+    def __init__(self, machine: Machine, session: ClaudeStandIn) -> None:
+        self.machine, self._session, self._sent = machine, session, []
+        machine.json("discover", "claude")
+        self.worker = machine.start_worker()
+        self.client = McpClient.as_mailbox(machine)
+
+    def send(self) -> tuple[str, float]:
+        """The message's id, and when, by `time.time`, it reached the session."""
+        _, message_id = self.client.send(self._session.id)
+        self._sent.append(message_id)
+        return message_id, self._session.arrival(message_id)
+
+    def check_each_came_once(self) -> None:
+        check_once(self._sent, [frame["msg_id"] for frame in self._session.frames])

@@ -7,6 +7,7 @@ from typing import Any
 
 from benchmarks.soak.checker import Send
 from tests.rig import Sandbox
+from tests.rig.sandbox import SCRIPTS
 
 
 class Sender:
@@ -35,7 +36,7 @@ class Sender:
 
     def _start(self, *args: str) -> subprocess.Popen[bytes]:
         self.process = subprocess.Popen(
-            [self.sandbox.env["PATH"].split(":")[-1] + "/axiowl", *args],
+            [SCRIPTS / "axiowl", *args],
             env=self.sandbox.env,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,

@@ -14,7 +14,12 @@ def uv(*args):
 
 
 def copy_tracked(folder):
-    for name in run_package_client("git", "ls-files", "-z").split("\0"):
+    return copy_listed(folder, "--cached")
+
+
+def copy_listed(folder, *selection):
+    """Copy what `git ls-files SELECTION` lists."""
+    for name in run_package_client("git", "ls-files", "-z", *selection).split("\0"):
         if (REPOSITORY / name).is_file():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy2(REPOSITORY / name, folder / name)
