@@ -71,8 +71,9 @@ def test_a_cancelled_turn_stops_counting_as_busy_and_can_be_woken(app, model):
 
 def test_the_sidecar_leaves_when_the_app_dies_under_it(app, sandbox):
     app.open()
+    (address,) = sandbox.state.glob("run/bridge-*")
     app.window.process.kill()
-    eventually(lambda: not list(sandbox.state.glob("run/bridge-*")), "its socket to go")
+    eventually(lambda: not address.exists(), "its socket to go")
 
 
 def test_without_the_sidecar_an_app_conversation_takes_mail_at_its_next_turn(app, sandbox):

@@ -22,9 +22,14 @@ def target_of(edge, harness, session):
     return Target(harness.provider, session.id, edge.home(), workspace=str(session.workspace))
 
 
-def test_only_an_acceptance_that_names_the_chat_counts_and_it_is_not_entry(sandbox, model):
+@pytest.fixture
+def bridged(sandbox, model):
     harness, edge = CursorWithBridge(sandbox, model).start(install=False), EditorEdge()
-    target = target_of(edge, harness, harness.open())
+    return harness, edge, target_of(edge, harness, harness.open())
+
+
+def test_only_an_acceptance_that_names_the_chat_counts_and_it_is_not_entry(bridged):
+    harness, edge, target = bridged
     for answer, expected in [
         ({"status": "queued", "threadId": target.session_id}, Seen.ACCEPTED),
         ({"outcome": "submitted"}, Seen.UNVERIFIED),
@@ -41,18 +46,16 @@ def test_only_an_acceptance_that_names_the_chat_counts_and_it_is_not_entry(sandb
         assert edge.observe(target, LETTER, route.mark) == []
 
 
-def test_a_request_over_the_bridges_limit_is_refused_unwritten(sandbox, model):
-    harness, edge = CursorWithBridge(sandbox, model).start(install=False), EditorEdge()
-    target = target_of(edge, harness, harness.open())
+def test_a_request_over_the_bridges_limit_is_refused_unwritten(bridged):
+    _, edge, target = bridged
     with edge.route(target, edge.look(target)) as route:
         (report,) = route.write(LETTER._replace(text='"' * 140_000))
     assert report.seen is Seen.REFUSED
     assert "262144" in report.detail
 
 
-def test_a_bridge_that_closed_just_before_the_write_keeps_the_mail_waiting(sandbox, model):
-    harness, edge = CursorWithBridge(sandbox, model).start(install=False), EditorEdge()
-    target = target_of(edge, harness, harness.open())
+def test_a_bridge_that_closed_just_before_the_write_keeps_the_mail_waiting(bridged):
+    _, edge, target = bridged
     with edge.route(target, edge.look(target)) as route:
         (bridge,) = bridge_files.running(target.home.env)
         Path(bridge.address).unlink()

@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from axiowl.providers.edge import Caller, Letter, Problem, Seen, Target
+from axiowl.providers.edge import Caller, Letter, Problem, Seen, Session, Target
 from axiowl.providers.vscode.agent_host import mail as hosted_mail
 from axiowl.providers.vscode.copilot_backed import CopilotBackedEdge
 from tests.rig import Fail, Say, Tool, eventually, unique
@@ -29,9 +29,13 @@ def listed(sandbox):
     return {row["provider_session_id"]: row for row in rows}
 
 
-def problems():
+def live(kind):
     edge = CopilotBackedEdge()
-    return [found.cause for found in edge.live(edge.home()) if isinstance(found, Problem)]
+    return [found for found in edge.live(edge.home()) if isinstance(found, kind)]
+
+
+def problems():
+    return [problem.cause for problem in live(Problem)]
 
 
 def test_every_page_is_listed_without_external_archived_or_other_agents_sessions(host, sandbox):
@@ -151,15 +155,10 @@ def test_bad_entries_are_reported_without_their_token_and_hide_no_good_one(host,
     (entries / "1-newer.json").write_text(json.dumps(host.entry | {"schemaVersion": 3}))
     (entries / "2-dead.json").write_text(json.dumps(host.entry | {"pid": 2**31 - 1}))
     assert len(problems()) == 2
-    assert session.id in {s.session_id for s in live_sessions()}
+    assert session.id in {s.session_id for s in live(Session)}
     good.write_text(json.dumps(host.entry | {"connectionToken": "outdated-token"}))
     assert sum("403" in cause for cause in problems()) == 1
     assert "outdated-token" not in " ".join(problems())
-
-
-def live_sessions():
-    edge = CopilotBackedEdge()
-    return [found for found in edge.live(edge.home()) if not isinstance(found, Problem)]
 
 
 @pytest.mark.parametrize("settings", [{}, {"version": "1.0.0", "tcp": True}], ids=["0.10", "1.0"])
@@ -167,12 +166,12 @@ def test_a_session_is_created_written_to_and_renamed(host, sandbox, mail, model,
     host.set(**settings)
     host.reopen()
     sandbox.json("create", "--provider", "vscode-copilot", "--name", "builder")
-    (session,) = live_sessions()
+    (session,) = live(Session)
     assert (session.title, session.workspace) == ("builder", str(sandbox.workspace))
     mail.wait_for_proof(mail.send("builder", text := unique()), "turn")
     assert model.count(text, session.session_id) == 1
     assert sandbox.json("rename", "builder", "reviewer")["renamed_in_harness"]
-    assert [session.title for session in live_sessions()] == ["reviewer"]
+    assert [session.title for session in live(Session)] == ["reviewer"]
 
 
 def test_create_without_a_host_says_what_to_do(sandbox):

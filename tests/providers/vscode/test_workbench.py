@@ -10,7 +10,7 @@ from axiowl.providers.plumbing.bridge import client, roster
 from tests.rig import Fail, ModelServer, Sandbox, Say, Session, Tool, eventually, unique
 from tests.rig.harnesses.vscode import VSCode
 from tests.rig.harnesses.vscode_parts.workbench import Window
-from tests.rig.mail import Mail, writes
+from tests.rig.mail import Mail, reply, writes
 
 pytestmark = [pytest.mark.harness, pytest.mark.xdist_group("vscode-workbench")]
 
@@ -144,19 +144,13 @@ def test_a_body_that_starts_with_a_command_changes_no_permission(desk):
 def test_a_reply_over_mcp_comes_from_the_chat_that_was_asked(desk):
     question = unique("question")
 
-    def reply(request):
-        assert "call mcp_axiowl_axiowl_send_message with" in request.text
-        assert "mcp_axiowl_axiowl_send_message" in request.tools
-        message_id = request.text.partition("[AxiOwl message ")[2][:36]
-        return Tool("axiowl_send_message", to="operator", body="42", reply_to=message_id)
-
     def whoami(session):
         return desk.code.run_turn(session, Tool("axiowl_whoami"))[0]
 
     eventually(lambda: "mcp_axiowl_axiowl_whoami" in desk.code.tools(desk.a), "the MCP server")
     for session in (desk.a, desk.code.open_older_copilot_session()):
         assert session.id in whoami(session)
-    rule = desk.model.on(question, reply, Say())
+    rule = desk.model.on(question, reply("42"), Say())
     receipt = desk.mail.send(desk.b.id, question, "--expect-reply")
     desk.mail.wait_for_proof(receipt, "transcript")
     desk.code.approve(desk.b, lambda: rule.results)

@@ -5,23 +5,24 @@ import json
 import subprocess
 import sys
 import uuid
-from pathlib import Path
 
 from websockets.sync.client import connect, unix_connect
 
-from tests.rig import processes, stand_ins
-from tests.rig.harness import Harness, Session, write_json
+from tests.rig import processes
+from tests.rig.harness import Session
 from tests.rig.model.script import Shell
+from tests.rig.stand_ins.driving import SCRIPTS, StandIn
 from tests.rig.waiting import PATIENCE, eventually, unique
 
-PROGRAM = Path(stand_ins.__file__).with_name("vscode_agent_host.py")
+PROGRAM = SCRIPTS / "vscode_agent_host.py"
 ROOT = "ahp-root://"
 NEEDS_INPUT = 24
 
 
-class AgentHost(Harness):
+class AgentHost(StandIn):
+    """`set` takes its `fault`, `version` and `tcp`."""
+
     provider = "vscode_copilot_backed"
-    real = False
     resumes = False
 
     def __init__(self, sandbox, model):
@@ -29,18 +30,11 @@ class AgentHost(Harness):
         config = "Library/Application Support" if sys.platform == "darwin" else ".config"
         self.data = sandbox.home / config / "Code"
         self.entry = self._process = None
-        self._settings = {"model_url": model.url}
         self._choices = {}
 
     def configure(self):
         (self.data / "User").mkdir(parents=True)
-        self.set()
-
-    def set(self, **settings):
-        """Change the stand-in's `fault`, `version` or `tcp`."""
-        self._settings |= settings
-        write_json(self.sandbox.home / "stand-in.tmp", self._settings)
-        (self.sandbox.home / "stand-in.tmp").replace(self.sandbox.home / "stand-in.json")
+        self.set(model_url=self.model.url)
 
     def reopen(self, _session=None):
         if self._process is None:
@@ -126,7 +120,7 @@ class AgentHost(Harness):
 
     @property
     def _version(self):
-        return self._settings.get("version") or "0.10.0"
+        return self.entry["protocolVersion"]
 
     def _message(self, session, text):
         return {"text": text, "origin": {"kind": "user"}, **self._choices.get(session, {})}

@@ -6,7 +6,6 @@ input, even for an unknown id; a cancelled turn fires no hook.
 
 import json
 import os
-import shlex
 import signal
 import socketserver
 import subprocess
@@ -16,8 +15,9 @@ import threading
 import uuid
 from pathlib import Path
 
-from antigravity_conversation import BARE_ENV, CONFIG, GEMINI, Conversation
-from common import emit, obey, read_json, setting
+from antigravity_conversation import CONFIG, GEMINI, Conversation
+from common import BARE_ENV, obey, setting
+from files import read_json, write_launcher
 
 DATA = GEMINI / "antigravity"
 TOKEN = str(uuid.uuid4())
@@ -41,8 +41,7 @@ class App:
         self.conversations[id_].turns.add(self.conversations[id_].prompt, text)
 
     def abort(self, id_):
-        self.conversations[id_].cancelled = True
-        emit({"aborting": id_})
+        self.conversations[id_].abort()
 
     def agentapi(self, token, arguments):
         if token != TOKEN:
@@ -67,9 +66,8 @@ def start_sidecars():
     folder = Path(tempfile.mkdtemp())
     server = socketserver.ThreadingUnixStreamServer(str(folder / "server"), LanguageServer)
     threading.Thread(target=server.serve_forever, daemon=True).start()
-    client = [sys.executable, "-S", str(Path(__file__).with_name("antigravity_agentapi.py"))]
-    (folder / "agentapi").write_text(f'#!/bin/sh\nexec {shlex.join(client)} "$@"\n')
-    (folder / "agentapi").chmod(0o700)
+    client = Path(__file__).with_name("antigravity_agentapi.py")
+    write_launcher(folder / "agentapi", sys.executable, "-S", client)
     env = BARE_ENV | {
         "PATH": f"{folder}:{os.environ['PATH']}",
         "ANTIGRAVITY_LS_ADDRESS": str(folder / "server"),

@@ -38,8 +38,7 @@ class Terminal:
         self.conversation.turns.add(self.conversation.prompt, text)
 
     def abort(self, _id):
-        self.conversation.cancelled = True
-        emit({"aborting": self.conversation.id})
+        self.conversation.abort()
 
     def switch(self, conversation_id):
         self.conversation.leave()

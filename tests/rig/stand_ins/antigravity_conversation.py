@@ -7,23 +7,21 @@ import time
 from pathlib import Path
 
 from common import (
+    BARE_ENV,
     HOME,
-    McpClient,
     ModelError,
     Turns,
-    append_row,
     ask_model,
     emit,
-    open_wal,
-    read_json,
     run_hook,
     run_shell,
     tool_call,
 )
+from files import append_row, open_wal, read_json
+from mcp_client import McpClient
 
 GEMINI = HOME / ".gemini"
 CONFIG = GEMINI / "config"
-BARE_ENV = {name: os.environ[name] for name in ("HOME", "PATH")}
 MCP = McpClient(CONFIG / "mcp_config.json", "antigravity-client", BARE_ENV, discovers=True)
 MAX_CONTINUATIONS = 8
 STEPS = "CREATE TABLE IF NOT EXISTS steps (payload BLOB); CREATE TABLE IF NOT EXISTS about (json);"
@@ -89,6 +87,10 @@ class Conversation:
     def prompt(self, text):
         self.hear("USER_EXPLICIT", "USER_INPUT", f"<USER_REQUEST>\n{text}\n</USER_REQUEST>")
         return self.run()
+
+    def abort(self):
+        self.cancelled = True
+        emit({"aborting": self.id})
 
     def wake(self, text):
         note = f"[Message] timestamp=now sender=system priority=HIGH content={text}"

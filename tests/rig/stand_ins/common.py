@@ -1,9 +1,8 @@
-"""What every stand-in needs: its faults, a model, an MCP client and a keyboard."""
+"""What every stand-in needs: its faults, a model, a shell and a keyboard."""
 
-import itertools
 import json
+import os
 import queue
-import sqlite3
 import subprocess
 import sys
 import threading
@@ -11,7 +10,10 @@ import urllib.error
 import urllib.request
 from pathlib import Path
 
+from files import SETTINGS, read_json
+
 HOME = Path.home()
+BARE_ENV = {name: os.environ[name] for name in ("HOME", "PATH")}
 SHELL_TOOL = {"type": "function", "function": {"name": "bash"}}
 
 
@@ -19,31 +21,14 @@ class ModelError(Exception):
     pass
 
 
-def read_json(path):
-    return json.loads(path.read_bytes()) if path.exists() else {}
-
-
 def setting(name):
     """`model_url`, or a fault that the test has switched on. It is read anew every time."""
-    return read_json(HOME / "stand-in.json").get(name)
+    return read_json(HOME / SETTINGS).get(name)
 
 
 def emit(row):
     sys.stdout.write(json.dumps(row) + "\n")
     sys.stdout.flush()
-
-
-def append_row(path, row):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("a") as file:
-        file.write(json.dumps(row) + "\n")
-
-
-def open_wal(path, schema):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    db = sqlite3.connect(path, 30, isolation_level=None, check_same_thread=False)
-    db.executescript(f"PRAGMA synchronous=OFF; PRAGMA journal_mode=WAL; {schema}")
-    return db
 
 
 def ask_model(session_id, model, messages):
@@ -82,58 +67,6 @@ def run_hook(entry, payload, cwd, env):
         return done.returncode, json.loads(done.stdout)
     except ValueError:
         return done.returncode, None
-
-
-class McpClient:
-    """One server process for all of a program's conversations, started at the first call."""
-
-    def __init__(self, config_file, client_name, env, *, discovers=False):
-        self._config_file, self._name, self._env = config_file, client_name, env
-        self._discovers, self._server, self._envelope = discovers, None, {}
-        self._ids, self._lock = itertools.count(1), threading.Lock()
-
-    def call(self, tool, arguments, meta):
-        with self._lock:
-            if self._server is None:
-                self._start()
-            reply = self._ask(
-                "tools/call", name=tool, arguments=arguments, _meta=meta | self._envelope
-            )
-        if "error" in reply:
-            return json.dumps(reply["error"])
-        return "\n".join(part["text"] for part in reply["result"]["content"])
-
-    def _start(self):
-        entry = read_json(self._config_file)["mcpServers"]["axiowl"]
-        self._server = subprocess.Popen(
-            [entry["command"], *entry["args"]],
-            env=self._env | entry.get("env", {}),
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-        )
-        client = {"name": self._name, "version": "1.0.0"}
-        if self._discovers:
-            meta = {
-                "io.modelcontextprotocol/clientCapabilities": {},
-                "io.modelcontextprotocol/clientInfo": client,
-                "io.modelcontextprotocol/protocolVersion": "2026-07-28",
-            }
-            # `agy` was seen to fall back on `initialize` when a server did not know this.
-            if "result" in self._ask("server/discover", _meta=meta):
-                self._envelope = meta
-                return
-        self._ask("initialize", protocolVersion="2025-11-25", capabilities={}, clientInfo=client)
-        self._write({"method": "notifications/initialized"})
-
-    def _write(self, message):
-        self._server.stdin.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
-        self._server.stdin.flush()
-
-    def _ask(self, method, **params):
-        number = next(self._ids)
-        self._write({"id": number, "method": method, "params": params})
-        replies = map(json.loads, self._server.stdout)
-        return next(reply for reply in replies if reply.get("id") == number)
 
 
 class Turns:

@@ -6,17 +6,17 @@ import re
 import uuid
 
 from common import (
+    BARE_ENV,
     HOME,
     ModelError,
     Turns,
-    append_row,
     ask_model,
     emit,
-    read_json,
     run_hook,
     run_shell,
     tool_call,
 )
+from files import append_row, read_json
 
 CURSOR = HOME / ".cursor"
 EVENTS = {"sessionStart", "sessionEnd", "beforeSubmitPrompt", "preToolUse", "postToolUse", "stop"}
@@ -61,10 +61,9 @@ class Chat:
             "transcript_path": None,
             **fields,
         }
-        env = {name: os.environ[name] for name in ("HOME", "PATH")}
         for entry in configured_hooks(event):
             if re.search(entry.get("matcher", ""), about):
-                status, answer = run_hook(entry, payload, CURSOR, env)
+                status, answer = run_hook(entry, payload, CURSOR, BARE_ENV)
                 yield entry, {"blocked": True} if status == 2 else answer or {}
 
     def write_line(self, row):
@@ -96,6 +95,10 @@ class Chat:
             if not text:
                 break
         return status
+
+    def abort(self):
+        self.aborted = True
+        emit({"aborting": self.id})
 
     def run_turn(self, text):
         self.aborted = False

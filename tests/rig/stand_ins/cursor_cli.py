@@ -13,14 +13,16 @@ import time
 import uuid
 from pathlib import Path
 
-from common import HOME, McpClient, emit, obey, open_wal, read_json, setting
+from common import BARE_ENV, emit, obey, setting
 from cursor_chat import CURSOR, Chat, project_dir
+from files import open_wal, publish_json, read_json
+from mcp_client import McpClient
 
 XDG = os.environ.get("XDG_CONFIG_HOME")
 CONFIG = Path(os.environ.get("CURSOR_CONFIG_DIR") or (f"{XDG}/cursor" if XDG else CURSOR))
 WORKSPACE = str(Path.cwd())
 APPROVALS = project_dir(WORKSPACE) / "mcp-approvals.json"
-MCP = McpClient(CURSOR / "mcp.json", "Cursor", {"HOME": str(HOME), "PATH": os.environ["PATH"]})
+MCP = McpClient(CURSOR / "mcp.json", "Cursor", BARE_ENV)
 SCHEMA = """
     CREATE TABLE IF NOT EXISTS meta (key TEXT PRIMARY KEY, value TEXT);
     CREATE TABLE IF NOT EXISTS blobs (id TEXT PRIMARY KEY, data BLOB);
@@ -45,8 +47,7 @@ class CliChat(Chat):
     def save(self):
         self.db.execute("REPLACE INTO meta VALUES ('0', ?)", [json.dumps(self.meta).encode().hex()])
         times = {"createdAtMs": self.meta["createdAt"], "updatedAtMs": int(time.time() * 1000)}
-        (self.folder / "meta.tmp").write_text(json.dumps({"cwd": WORKSPACE, **times}))
-        (self.folder / "meta.tmp").replace(self.folder / "meta.json")
+        publish_json(self.folder / "meta.json", {"cwd": WORKSPACE, **times})
 
     def remember(self, message):
         super().remember(message)
@@ -67,8 +68,7 @@ class Terminal:
         self.chat.turns.add(self.chat.prompt, text)
 
     def abort(self, _chat_id):
-        self.chat.aborted = True
-        emit({"aborting": self.chat.id})
+        self.chat.abort()
 
     def switch(self, chat_id):
         """`/clear` for a new id, and the resume picker for a stored one."""

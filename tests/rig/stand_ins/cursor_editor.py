@@ -14,8 +14,10 @@ import uuid
 from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 
-from common import HOME, McpClient, emit, obey, open_wal, setting
+from common import HOME, obey, setting
 from cursor_chat import CURSOR, Chat
+from files import open_wal, publish_json
+from mcp_client import McpClient
 
 BASE = "Library/Application Support" if os.uname().sysname == "Darwin" else ".config"
 SCHEMA = """
@@ -87,8 +89,7 @@ class Editor:
         self.chats[chat_id].turns.add(self.chats[chat_id].prompt, text)
 
     def abort(self, chat_id):
-        self.chats[chat_id].aborted = True
-        emit({"aborting": chat_id})
+        self.chats[chat_id].abort()
 
     def bridge_answer(self, request):
         if request == {"type": "listThreads"}:
@@ -128,9 +129,7 @@ def start_bridge():
     server = socketserver.ThreadingUnixStreamServer(address, BridgeHandler)
     threading.Thread(target=server.serve_forever, daemon=True).start()
     descriptor = {"protocolVersion": 1, "pid": os.getpid(), "socketPath": address, "token": TOKEN}
-    file = CURSOR / "desktop-bridge" / f"{os.getpid()}.json"
-    file.parent.mkdir(parents=True, exist_ok=True)
-    file.write_text(json.dumps(descriptor))
+    publish_json(CURSOR / "desktop-bridge" / f"{os.getpid()}.json", descriptor)
 
 
 editor = Editor()

@@ -1,14 +1,16 @@
-"""The part of a driver that all stand-ins share. Unlike its neighbours, tests import this."""
+"""The part of a driver that all stand-ins share. It runs in the test, unlike its neighbours."""
 
 import json
-import shlex
 import subprocess
 import sys
 import uuid
 from pathlib import Path
 
 from tests.rig import Harness, Session, State, eventually, processes, unique
+from tests.rig.stand_ins.files import SETTINGS, publish_json, read_json, write_launcher
 from tests.rig.waiting import PATIENCE
+
+SCRIPTS = Path(__file__).parent
 
 
 class Window:
@@ -40,23 +42,23 @@ class Window:
 
 class StandIn(Harness):
     real = False
+
+    def set(self, **settings):
+        """Switch faults on or off, in the programs that are running too."""
+        file = self.sandbox.home / SETTINGS
+        publish_json(file, read_json(file) | settings)
+
+
+class HookedStandIn(StandIn):
+    """One that runs hooks, and is driven through a `Window`."""
+
     states = frozenset({State.BUSY, State.CLOSED, State.KILLED})
     command: str
     script: str
 
     def configure(self):
-        argv = [sys.executable, "-S", str(Path(__file__).with_name(self.script))]
-        program = self.sandbox.bin / self.command
-        program.write_text(f'#!/bin/sh\nexec {shlex.join(argv)} "$@"\n')
-        program.chmod(0o700)
+        write_launcher(self.sandbox.bin / self.command, sys.executable, "-S", SCRIPTS / self.script)
         self.set(model_url=self.model.url)
-
-    def set(self, **settings):
-        """Switch faults on or off, in the programs that are running too."""
-        file = self.sandbox.home / "stand-in.json"
-        known = json.loads(file.read_text()) if file.exists() else {}
-        file.with_suffix(".new").write_text(json.dumps(known | settings))
-        file.with_suffix(".new").replace(file)
 
     def window_of(self, session):
         raise NotImplementedError
@@ -95,7 +97,7 @@ class StandIn(Harness):
         self.window_of(session).kill()
 
 
-class TerminalStandIn(StandIn):
+class TerminalStandIn(HookedStandIn):
     """One process to a conversation, which can only be handed mail by a hook."""
 
     wakes = False
@@ -120,7 +122,7 @@ class TerminalStandIn(StandIn):
         return self.begin(other)
 
 
-class ApplicationStandIn(StandIn):
+class ApplicationStandIn(HookedStandIn):
     """One process for every conversation. Closing one quits it."""
 
     resumes = False

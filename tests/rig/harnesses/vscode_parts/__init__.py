@@ -1,1 +1,1 @@
-"""What the two VS Code drivers are made of."""
+"""What the driver of the real VS Code is made of."""

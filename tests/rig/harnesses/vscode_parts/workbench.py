@@ -14,6 +14,7 @@ from axiowl.providers.vscode.extension import vsix
 from tests.rig import processes, programs
 from tests.rig.harness import write_json
 from tests.rig.harnesses.vscode_parts.browser import Browser, Page
+from tests.rig.stand_ins.files import write_launcher
 from tests.rig.waiting import PATIENCE, eventually
 
 SERVER_FLAGS = (
@@ -50,8 +51,7 @@ class Workbench:
         launcher = self.sandbox.bin / "code-server"
         launcher.unlink(missing_ok=True)
         entry = prefix / "share" / "code-server" / "out" / "node" / "entry.js"
-        launcher.write_text(f'#!/bin/sh\nexec "{prefix}/bin/node" "{entry}" "$@"\n')
-        launcher.chmod(0o755)
+        write_launcher(launcher, prefix / "bin" / "node", entry)
         write_json(self.user / "settings.json", SETTINGS)
         sources = (Path(__file__).parent / "copilot").iterdir()
         package = self.sandbox.root / "copilot.vsix"
