@@ -26,13 +26,13 @@ hello: .venv/.product
 test: programs
 	$(OFFLINE) $(PYTEST) -m "not network"
 	$(PYTEST) -m network || [ $$? = 5 ]
-	$(if $(wildcard tests/windows.py tests/windows/__main__.py),$(MAKE) test-windows)
+	$(MAKE) test-windows ARGS=
 
 quick: .venv/.dev
 	$(OFFLINE) $(PYTEST) -m "not network and not harness"
 
 test-windows: .venv/.dev
-	$(BIN)/python -m tests.windows
+	$(BIN)/python -m tests.windows $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

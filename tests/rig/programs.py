@@ -6,6 +6,7 @@ Declaring a program, here or in a driver, is enough for `python -m tests.rig.ins
 import os
 import shutil
 import subprocess
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from filelock import FileLock
 
 from tests.rig import network
 
+WINDOWS = sys.platform == "win32"
 REPOSITORY = Path(__file__).resolve().parents[2]
 CACHE = REPOSITORY / ".cache"
 AGENT_VARIABLES = ("AXIOWL", "CLAUDE", "ANTHROPIC", "CODEX", "OPENAI", "OPENCODE", "COPILOT")
@@ -104,11 +106,20 @@ class Pinned(Program):
 
 
 class Npm(Pinned):
+    options = ("--ignore-scripts", "--no-audit", "--no-fund")
+
     def fetch(self):
         self.directory.mkdir(parents=True)
-        quiet = ("--ignore-scripts", "--no-audit", "--no-fund")
         spec = f"{self.package}@{self.version}"
-        run_package_client("npm", "install", "--prefix", self.directory, *quiet, spec)
+        run_package_client("npm", "install", "--prefix", self.directory, *self.options, spec)
+
+    def for_windows(self):
+        executable = f"{self.executable}.exe"
+        return NpmForWindows(f"{self.name}.exe", self.package, self.version, executable)
+
+
+class NpmForWindows(Npm):
+    options = (*Npm.options, "--os=win32", "--cpu=x64")
 
 
 class Conda(Pinned):
@@ -116,6 +127,15 @@ class Conda(Pinned):
         channel = ("--override-channels", "-c", "conda-forge")
         spec = f"{self.package}={self.version}"
         run_package_client("micromamba", "create", "-y", "-p", self.directory, *channel, spec)
+
+
+class DebianRelease(Pinned):
+    """Packages of the release `version`, unpacked with all that they need into their own tree."""
+
+    def fetch(self):
+        MMDEBSTRAP.path()
+        wanted = ("--variant=extract", "--mode=chrootless", f"--include={self.package}")
+        run_package_client("mmdebstrap", *wanted, self.version, self.directory)
 
 
 @dataclass(frozen=True)
@@ -167,6 +187,8 @@ SSH = Debian("ssh", "openssh-client")
 SSH_KEYGEN = Debian("ssh-keygen", "openssh-client")
 SSHD = Debian("sshd", "openssh-server")
 LIBFAKETIME = Debian("libfaketime", "libfaketime", "/usr/lib/*/faketime/libfaketimeMT.so.1")
-WINE = Debian("wine", "wine wine64")
+MMDEBSTRAP = Debian("mmdebstrap", "mmdebstrap debian-archive-keyring")
+BUBBLEWRAP = Debian("bwrap", "bubblewrap")
+WINE = DebianRelease("wine", "wine64,dash", "trixie", "usr/lib/wine/wine64")
 OLDEST_PYTHON = Conda("oldest-python", "python", "3.11", "bin/python")
 NEWEST_PYTHON = Conda("newest-python", "python", "3.15", "bin/python")

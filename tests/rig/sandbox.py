@@ -14,9 +14,9 @@ from pathlib import Path
 import psutil
 
 from tests.rig import processes, programs
+from tests.rig.programs import WINDOWS
 from tests.rig.waiting import PATIENCE, eventually
 
-WINDOWS = sys.platform == "win32"
 SCRIPTS = Path(sysconfig.get_path("scripts"))
 
 # A Unix socket path holds about 100 bytes, and macOS's own temporary directory takes half.
@@ -67,8 +67,9 @@ class Sandbox:
     def provide(self, *wanted):
         """Put programs of `tests.rig.programs` on this sandbox's PATH, installing if need be."""
         for program in wanted:
-            link = self.bin / program.name
-            if not link.exists():
+            if WINDOWS:  # where a link needs a privilege
+                self.env["PATH"] += f";{program.for_windows().path().parent}"
+            elif not (link := self.bin / program.name).exists():
                 link.symlink_to(program.path())
 
     @contextlib.contextmanager

@@ -1,7 +1,6 @@
-"""Windows Python under Wine, set up in the ignored cache."""
+"""Windows Python and the harnesses' Windows builds, under Wine, set up in the ignored cache."""
 
 import contextlib
-import os
 import shutil
 import subprocess
 import tempfile
@@ -14,80 +13,79 @@ from tests.rig import programs
 
 PYTHON_VERSION, NODE_VERSION = "3.12", "20"
 TEST_LIBRARIES = ("filelock", "hypothesis", "pytest", "pytest-timeout", "pytest-xdist")
-PIPES = "\\\\.\\pipe\\"
+HARNESSES = (programs.CLAUDE, programs.CODEX, programs.OPENCODE, programs.COPILOT)
 
 FOLDER = programs.CACHE / "windows"
-DRIVE = FOLDER / "prefix" / "drive_c"
+PREFIX = FOLDER / "prefix"
+DRIVE = PREFIX / "drive_c"
 PYTHON, CHECKOUT = DRIVE / "python", DRIVE / "checkout"
 SITE = PYTHON / "Lib" / "site-packages"
-COMPLETE = DRIVE / f"python-{PYTHON_VERSION}-node-{NODE_VERSION}.complete"
+COMPLETE = DRIVE / f"{programs.WINE.version}-python-{PYTHON_VERSION}-node-{NODE_VERSION}.complete"
 
-# Wine 8 cannot list named pipes, which is how bridges are found. This stand-in lists none.
-NO_PIPES_LISTED = (
-    "import os; os.listdir = lambda path='.', real=os.listdir: "
-    f"[] if path == {PIPES!r} else real(path)"
-)
-
-LINKER = programs.Debian("x86_64-w64-mingw32-ld", "binutils-mingw-w64-x86-64")
-SERVER = programs.Debian("wineserver", "wine wine64")
+WINE = "/usr/lib/wine/wine64"
+ENVIRONMENT = {
+    "HOME": "/tmp",
+    "XDG_RUNTIME_DIR": "/tmp",
+    "USER": "owl",
+    "LANG": "C.UTF-8",
+    "WINEPREFIX": "/prefix",
+    "WINEPATH": r"C:\python;C:\python\Library\bin",
+    "WINEDEBUG": "-all",
+    # No downloads, no desktop entries, and no debugger to wait for after a crash.
+    "WINEDLLOVERRIDES": "mscoree,mshtml,winemenubuilder.exe,winedbg.exe=",
+}
 
 
 @contextlib.contextmanager
 def machine():
-    """A Windows with the tracked files installed. All that runs on it ends with the block."""
-    (FOLDER / "home").mkdir(parents=True, exist_ok=True)
+    """A Windows with the tracked files installed, for this block alone."""
+    FOLDER.mkdir(parents=True, exist_ok=True)
     with FileLock(FOLDER / "lock"):
-        try:
-            if not COMPLETE.exists():
-                _create()
-            _install()
-            yield
-        finally:
-            _run(SERVER.path(), "--kill")  # the server of this prefix alone
+        if not COMPLETE.exists():
+            _create()
+        _install()
+        yield
 
 
 def python(*args):
     """Run Windows Python in the copy of the checkout, and return its exit status."""
-    return _run(programs.WINE.path(), r"C:\python\python.exe", *args, cwd=CHECKOUT)
+    mounts = ["--chdir", "/prefix/drive_c/checkout"]
+    for harness in HARNESSES:
+        (build := harness.for_windows()).path()
+        inside = build.directory.relative_to(programs.REPOSITORY)
+        mounts += ["--ro-bind", build.directory, f"/prefix/drive_c/checkout/{inside}"]
+    return _run(*mounts, WINE, r"C:\python\python.exe", *args)
 
 
-def _run(*command, cwd=FOLDER):
-    environment = {
-        "HOME": str(FOLDER / "home"),
-        "PATH": os.defpath,
-        "LANG": "C.UTF-8",
-        "WINEPREFIX": str(DRIVE.parent),
-        "WINEPATH": r"C:\python;C:\python\Library\bin",
-        "WINEDEBUG": "-all",
-        # No downloads, no desktop entries, and no debugger to wait for after a crash.
-        "WINEDLLOVERRIDES": "mscoree,mshtml,winemenubuilder.exe,winedbg.exe=",
-    }
-    # Python under Wine cannot start on a terminal's streams, and Wine's own services keep a
-    # pipe open for as long as they run: so a pipe, and a wait for the command alone.
-    echo = subprocess.Popen(["cat"], stdin=subprocess.PIPE)
-    with echo.stdin as pipe:
-        streams = {"input": b"", "stdout": pipe, "stderr": pipe}
-        status = subprocess.run(command, env=environment, cwd=cwd, **streams).returncode
-    with contextlib.suppress(subprocess.TimeoutExpired):
-        echo.wait(1)
-    return status
+def _run(*command):
+    """It sees only Wine's own files, the prefix and loopback. All that it starts ends with it."""
+    programs.WINE.path()
+    tree = programs.WINE.directory
+    container = (
+        *(programs.BUBBLEWRAP.path(), "--unshare-net", "--unshare-pid", "--die-with-parent"),
+        *("--ro-bind", tree / "usr", "/usr", "--ro-bind", "/etc/hosts", "/etc/hosts"),
+        *("--ro-bind", tree / "etc/fonts", "/etc/fonts"),
+        *(word for name in ("bin", "lib", "lib64") for word in ("--symlink", f"usr/{name}", name)),
+        *("--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp", "--bind", PREFIX, "/prefix"),
+    )
+    # Python under Wine cannot start on a terminal's streams.
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as echo:
+        streams = {"input": b"", "stdout": echo.stdin, "stderr": echo.stdin}
+        return subprocess.run([*container, *command], env=ENVIRONMENT, **streams).returncode
 
 
 def _create():
-    shutil.rmtree(DRIVE.parent, ignore_errors=True)
-    if _run(programs.WINE.path(), "winecfg", "-v", "win10"):
+    shutil.rmtree(PREFIX, ignore_errors=True)
+    system = DRIVE / "windows" / "system32"
+    system.mkdir(parents=True)
+    # Debian's install script supplies this library, and unpacking does not run that.
+    shutil.copy(programs.WINE.path().parents[2] / "x86_64-w64-mingw32/lib/zlib1.dll", system)
+    # The server saves the registry as it leaves.
+    if _run("/bin/dash", "-c", f"{WINE} wineboot && /usr/lib/wine/wineserver64 --wait"):
         raise programs.MissingProgramError("Wine could not make its prefix")
-    _run(SERVER.path(), "--wait")  # it saves the setting as it leaves
     channel = ("--override-channels", "-c", "conda-forge", "--platform", "win-64")
     wanted = (f"python={PYTHON_VERSION}", f"nodejs={NODE_VERSION}")
     programs.run_package_client("micromamba", "create", "-y", "-p", PYTHON, *channel, *wanted)
-    (PYTHON / "DLLs" / "_wmi.pyd").unlink()  # it crashes Wine 8, and `platform` can do without
-    (SITE / "no_pipes_listed.pth").write_text(NO_PIPES_LISTED)
-    # Libraries written in Rust call ProcessPrng, which Wine 8 has only under its older name.
-    exports = FOLDER / "bcryptprimitives.def"
-    exports.write_text("EXPORTS\nProcessPrng = advapi32.SystemFunction036\n")
-    library = PYTHON / "bcryptprimitives.dll"
-    subprocess.run([LINKER.path(), "--shared", "--entry=0", "-o", library, exports], check=True)
     COMPLETE.touch()
 
 
