@@ -5,6 +5,8 @@ import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from axiowl.system import process_facts
+
 # The go-between exits at once, which orphans the program: a harness may trust whatever descends
 # from its own session.
 if sys.platform == "win32":
@@ -55,15 +57,7 @@ def is_running(pid: int) -> bool:
         os.kill(pid, 0)
     except (ProcessLookupError, PermissionError, OverflowError):
         return False  # another user's process is no session of ours
-    return not _is_unreaped(pid)
-
-
-def _is_unreaped(pid: int) -> bool:
-    """One that has exited keeps its pid until its parent notices, which tmux can fail to do."""
-    try:
-        return Path(f"/proc/{pid}/stat").read_bytes().rpartition(b") ")[2].startswith(b"Z")
-    except OSError:  # no /proc here, or it has gone this instant
-        return False
+    return not process_facts.is_unreaped(pid)
 
 
 def ancestors() -> list[int]:

@@ -1,7 +1,10 @@
-"""Owner-only local streams: Unix sockets, or named pipes on Windows."""
+"""Owner-only local streams: Unix sockets, or named pipes on Windows.
+
+An address is a path on every system. On Windows it may also be a pipe's own name: see
+`named_pipes`.
+"""
 
 import os
-import socket
 import sys
 import zlib
 from contextlib import suppress
@@ -21,15 +24,22 @@ class Stream(Protocol):
     def close(self) -> None: ...
 
 
+if sys.platform == "win32":
+    from axiowl.system import named_pipes as _native
+else:
+    from axiowl.system import unix_sockets as _native
+
+connect = _native.connect
+await_reading = _native.await_reading
+Listener = _native.Listener
+
+
 def address_prefix(*, create: bool = True) -> str:
-    """What our socket addresses start with. It follows from the state root alone."""
+    """The folder of our own addresses, with its closing separator. The state root decides it."""
     root = paths.create_state_root() if create else paths.state_root()
-    tag = f"{zlib.crc32(os.fsencode(os.path.normcase(root))):08x}"
-    if sys.platform == "win32":
-        return rf"\\.\pipe\axiowl-{tag}-"
     folder = paths.run_file("")
-    if len(os.fsencode(folder)) > _ROOM_FOR_A_FOLDER:
-        folder = Path(f"/tmp/axiowl-{os.getuid()}-{tag}")
+    if sys.platform != "win32" and len(os.fsencode(folder)) > _ROOM_FOR_A_FOLDER:
+        folder = Path(f"/tmp/axiowl-{os.getuid()}-{zlib.crc32(os.fsencode(root)):08x}")
         if create:
             folder.mkdir(mode=0o700, exist_ok=True)
         with suppress(FileNotFoundError):
@@ -37,19 +47,3 @@ def address_prefix(*, create: bool = True) -> str:
             if found.st_uid != os.getuid() or found.st_mode & 0o077:
                 raise AxiOwlError(f"{folder} is not private to you", "Remove it and try again.")
     return f"{folder}{os.sep}"
-
-
-def connect(address: str, timeout: float) -> Stream:
-    """Connect to a Unix socket or named pipe. Raises OSError if nobody listens."""
-    if sys.platform == "win32":
-        from axiowl.system.named_pipes import Pipe
-
-        return Pipe(address, timeout)
-    stream = socket.socket(socket.AF_UNIX)
-    try:
-        stream.settimeout(timeout)
-        stream.connect(address)
-    except OSError:
-        stream.close()
-        raise
-    return stream

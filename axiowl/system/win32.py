@@ -1,4 +1,4 @@
-"""The few Windows calls that the standard library does not wrap. Each raises OSError."""
+"""The few Windows calls that the standard library does not wrap. A failure is an OSError."""
 
 # ruff: noqa: E402
 
@@ -10,7 +10,7 @@ import _winapi
 import ctypes
 import msvcrt
 import os
-from ctypes import byref, c_ulong, c_void_p
+from ctypes import byref, c_uint64, c_ulong, c_void_p
 from pathlib import Path
 
 _kernel = ctypes.WinDLL("kernel32", use_last_error=True)
@@ -21,6 +21,7 @@ _FAIL_IMMEDIATELY, _EXCLUSIVE = 1, 2
 _SHARE_READ_AND_DELETE = 1 | 4
 _OPEN_ALWAYS = 4
 _EVENT_MODIFY_STATE = 2
+_QUERY_LIMITED_INFORMATION = 0x1000
 _ENABLE_ESCAPE_SEQUENCES = 1 | 4
 _SHARING_VIOLATION, _LOCK_VIOLATION = 32, 33
 
@@ -71,10 +72,32 @@ def set_event(name: str) -> None:
 
 
 def pipe_server(pipe: int) -> int:
-    """The pid of the process that listens at the other end."""
-    pid = c_ulong()
-    _checked(_kernel.GetNamedPipeServerProcessId(c_void_p(pipe), byref(pid)))
+    """The pid of the process that made the pipe; 0 if it is not known."""
+    _kernel.GetNamedPipeServerProcessId(c_void_p(pipe), byref(pid := c_ulong()))
     return pid.value
+
+
+def pipe_client(pipe: int) -> int:
+    """The pid of the process that opened the pipe; 0 if it is not known."""
+    _kernel.GetNamedPipeClientProcessId(c_void_p(pipe), byref(pid := c_ulong()))
+    return pid.value
+
+
+def flush(handle: int) -> bool:
+    """On a pipe, this waits until the other end has read everything, or either end closes."""
+    return bool(_kernel.FlushFileBuffers(c_void_p(handle)))
+
+
+def creation_time(pid: int) -> int:
+    """A process's, in 100 ns since 1601; 0 if it is not known."""
+    try:
+        process = _winapi.OpenProcess(_QUERY_LIMITED_INFORMATION, False, pid)
+    except OSError:
+        return 0
+    created, *others = (c_uint64() for _ in range(4))
+    _kernel.GetProcessTimes(c_void_p(process), byref(created), *map(byref, others))
+    _winapi.CloseHandle(process)
+    return created.value
 
 
 def enable_escape_sequences(fd: int) -> None:

@@ -16,6 +16,7 @@ SUITE = (
     f"{DOCTOR}::test_it_names_the_running_parts_that_are_stale",
     "tests/exchange",
     "tests/providers/hooks/test_open_databases.py",
+    "tests/providers/plumbing/test_sockets.py",
 )
 
 

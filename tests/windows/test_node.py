@@ -2,40 +2,45 @@
 
 import json
 import os
-import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
+from axiowl import paths
 from axiowl.providers.edge import Letter, Seen
 from axiowl.providers.plumbing import holder
-from axiowl.providers.plumbing.bridge import client, installing
+from axiowl.providers.plumbing.bridge import client, installing, roster
 from axiowl.providers.plumbing.commands import run_to_end
 from axiowl.setup import harnesses
 from axiowl.system import programs
-from tests.rig import eventually
+from tests.rig import PATIENCE, eventually
 from tests.windows.test_text import HOSTILE, TEXT
 
 NPM_SHIM_WRITER = Path(sys.prefix, "node_modules/npm/node_modules/cmd-shim")
 
 BRIDGE = """
-const { address } = require("./bridge.cjs").serve("test", {
+require("./bridge.cjs").serve("test", {
+  sessions: () => ({ sessions: [] }),
   send: async ({ text }) => ({ outcome: "accepted", mark: { text } }),
 });
-console.log(address);
 setInterval(() => {}, 1000);
 """
 
 
-def test_a_letter_reaches_a_bridge_through_its_named_pipe(sandbox):
+def test_a_bridge_is_found_and_takes_a_letter_through_its_pipe_until_it_is_killed(sandbox):
     (sandbox.workspace / "bridge.cjs").write_bytes(installing.server_script(harnesses.site()))
-    host = sandbox.spawn("node", "-e", BRIDGE, stdout=subprocess.PIPE)
-    address, mark = host.stdout.readline().decode().strip(), {}
-    letter = Letter("id", TEXT * 5000, "operator", "operator")
-    with client.route(address, "session", "test", mark, timeout=90) as route:
+    paths.create_state_root()
+    host = sandbox.spawn("node", "-e", BRIDGE)
+    (bridge,) = eventually(lambda: roster.running("test", PATIENCE), "the bridge")
+    assert (bridge.pid, bridge.trouble) == (host.pid, "")
+    letter, mark = Letter("id", TEXT * 5000, "operator", "operator"), {}
+    with client.route(bridge.address, "session", "test", mark, timeout=PATIENCE) as route:
         assert [report.seen for report in route.write(letter)] == [Seen.ACCEPTED]
     assert mark["text"] == letter.text
+
+    host.kill()
+    eventually(lambda: not roster.running("test") and not roster.listed("test"), "it to be swept")
 
 
 @pytest.fixture

@@ -11,11 +11,11 @@ from axiowl.system import sockets
 from tests.rig import PATIENCE, unique
 
 
-class Listener:
+class OnePipe:
     """One instance of a pipe in byte mode, as Node makes it."""
 
     def __init__(self):
-        self.address = sockets.address_prefix() + unique("test")
+        self.address = unique(r"\\.\pipe\test")
         self._handle = _winapi.CreateNamedPipe(
             self.address, _winapi.PIPE_ACCESS_DUPLEX, 0, 1, 4096, 4096, 0, 0
         )
@@ -34,7 +34,7 @@ class Listener:
 
 @pytest.fixture
 def listener():
-    listening = Listener()
+    listening = OnePipe()
     yield listening
     listening.close()
 
@@ -92,9 +92,10 @@ def test_a_busy_pipe_times_out_and_an_absent_one_is_not_found(listener, stream):
 def test_a_file_is_never_opened_as_a_pipe(sandbox):
     file = sandbox.workspace / "notes.txt"
     file.touch()
-    for address in (str(file), rf"\\.\pipe\..\{file}"):
-        with pytest.raises(ConnectionRefusedError, match="not a named pipe"):
-            sockets.connect(address, PATIENCE)
+    with pytest.raises(FileNotFoundError):
+        sockets.connect(str(file), PATIENCE)
+    with pytest.raises(ConnectionRefusedError, match="not a named pipe"):
+        sockets.connect(rf"\\.\pipe\..\{file}", PATIENCE)
 
 
 def test_another_users_pipe_is_refused(listener, monkeypatch):

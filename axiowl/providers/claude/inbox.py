@@ -6,11 +6,10 @@ the inbound policy that the session's user chose.
 
 import json
 import re
-import socket
-from contextlib import closing, suppress
-from typing import cast
+from contextlib import closing
 
 from axiowl.model import Json
+from axiowl.providers.claude import keys
 from axiowl.providers.claude.records import Record
 from axiowl.providers.edge import Letter, NotNow
 from axiowl.system import sockets
@@ -53,14 +52,14 @@ def _line(frame: Json) -> str:
 
 def post(record: Record, line: str) -> None:
     """Write one line. Raises NotNow if the inbox could not be opened."""
+    if keys.ARE_REQUIRED:
+        if not (key := keys.read(record.root, record.pid, record.inbox)):
+            raise NotNow("it has left no key to its inbox: restart the session")
+        line = _line({"type": "auth", "token": key}) + line
     try:
         stream = sockets.connect(record.inbox, _WRITE_SECONDS)
     except OSError as error:
         raise NotNow(f"its inbox does not answer: {error.strerror or error}") from None
     with closing(stream):
         stream.sendall(line.encode())
-        # It hangs up once it has read everything. Until then, the next line could overtake.
-        with suppress(OSError):
-            cast(socket.socket, stream).shutdown(socket.SHUT_WR)
-            stream.settimeout(_READ_SECONDS)
-            stream.recv(1)
+        sockets.await_reading(stream, _READ_SECONDS)  # until then, the next line could overtake

@@ -15,6 +15,7 @@ from axiowl.system import sockets
 
 _CONDITIONS = {"idle": Condition.IDLE, "busy": Condition.BUSY, "waiting": Condition.BLOCKED}
 _PROTOCOL = 1
+_SINCE = "2.1.234" if sys.platform == "win32" else "2.1.224"
 _SAME_MOMENT = 0.25  # seconds between a process noting a new conversation and writing its first row
 
 
@@ -75,10 +76,8 @@ def _of_process(root: Path, record: Record) -> Presence:
 
 
 def _trouble(record: Record) -> str:
-    if sys.platform == "win32":
-        return "on Windows its inbox admits only those who hold the session's own key"
     if not record.inbox:
-        return "it has no inbox, which came with Claude Code 2.1.224: update it and restart it"
+        return f"it has no inbox, which came with Claude Code {_SINCE}: update it and restart it"
     if record.protocol != _PROTOCOL:
         return "its inbox speaks a protocol that AxiOwl does not know: update AxiOwl"
     if not record.status:

@@ -9,12 +9,13 @@ from axiowl.providers.edge import Problem
 from axiowl.providers.plumbing.fields import text_at, time_at
 from axiowl.providers.plumbing.patience import wait_for
 from axiowl.providers.plumbing.recognising import is_session_id
-from axiowl.system import processes
+from axiowl.system import process_facts, processes
 
 _REWRITE_SECONDS = 0.02
 
 
 class Record(NamedTuple):
+    root: Path
     pid: int
     session_id: str
     born: str  # tells this process from a later one with its pid
@@ -64,7 +65,7 @@ def _load(root: Path, pid: int) -> Record | Problem | None:
     try:
         # It is rewritten in place, so it is empty for an instant at each change of status.
         content = wait_for(file.read_bytes, _REWRITE_SECONDS) or b""
-        record = _parse(pid, json.loads(content))
+        record = _parse(root, pid, json.loads(content))
     except FileNotFoundError:
         return None
     except (OSError, ValueError, RecursionError) as error:
@@ -72,13 +73,14 @@ def _load(root: Path, pid: int) -> Record | Problem | None:
     return record if _is_same_process(record) else None
 
 
-def _parse(pid: int, fields: object) -> Record:
+def _parse(root: Path, pid: int, fields: object) -> Record:
     session_id = text_at(fields, "sessionId")
     if not isinstance(fields, dict) or not is_session_id(session_id):
         raise ValueError("it names no session")
 
     started_at = time_at(fields, "startedAt")
     return Record(
+        root,
         pid,
         session_id,
         born=text_at(fields, "procStart") or f"at {started_at}",
@@ -94,9 +96,6 @@ def _parse(pid: int, fields: object) -> Record:
 
 
 def _is_same_process(record: Record) -> bool:
-    """Where /proc cannot tell, a reused pid shows as a session whose inbox does not answer."""
-    try:
-        state, *rest = Path(f"/proc/{record.pid}/stat").read_bytes().rpartition(b")")[2].split()
-    except (OSError, ValueError):
-        return True
-    return state != b"Z" and (not record.born.isdecimal() or rest[18].decode() == record.born)
+    """Where that cannot be told, a reused pid shows as a session whose inbox does not answer."""
+    stamp = process_facts.start_stamp(record.pid)
+    return not (stamp and record.born.isdecimal()) or stamp == record.born

@@ -1,31 +1,32 @@
 """The sockets at which Claude Code answers us.
 
 A native reply names nothing but the socket, so each sender has its own. Claude Code writes only
-to sockets that lie beside its own.
+to sockets that lie beside its own, and to pipes that are named like its own.
 """
 
 import hashlib
 import json
 import logging
-import selectors
-import socket
+import sys
 import threading
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from axiowl import paths
-from axiowl.providers.claude import holds, records
+from axiowl.providers.claude import holds, keys, records
 from axiowl.providers.claude.home import PROVIDER
 from axiowl.providers.edge import Events, Report, Seen
 from axiowl.providers.plumbing.holder_files import publish
-from axiowl.system import unix_socket
+from axiowl.system import sockets
 
 MAX_SOCKETS = 128  # past it, the sender who has been silent longest loses its socket
 
 _MAX_FRAME_BYTES = 4 << 20
 _READ_SECONDS = 2
+_PAUSE_SECONDS = 0.1
 
 log = logging.getLogger(__name__)
 
@@ -37,32 +38,19 @@ class ReturnPath(NamedTuple):
     root: str
     folder: str
 
-    def address(self) -> Path:
-        tag = hashlib.sha256(ascii((paths.state_root(), *self)).encode()).hexdigest()[:12]
-        return Path(self.folder, f"axiowl-{tag}.sock")
-
-
-class _Open(NamedTuple):
-    listener: socket.socket
-    address: Path
-    inode: int
-
-    def is_in_place(self) -> bool:
-        try:
-            return self.address.stat().st_ino == self.inode
-        except OSError:
-            return False
+    def address(self) -> str:
+        tag = hashlib.sha256(ascii((paths.state_root(), *self)).encode()).hexdigest()
+        name = f"cc-msg-{tag[:32]}" if sys.platform == "win32" else f"axiowl-{tag[:12]}.sock"
+        return str(Path(self.folder, name))
 
 
 class ReplySockets:
     def __init__(self, events: Events) -> None:
         self._events = events
         self._list = paths.run_file("claude-reply-sockets.json")
-        self._open: dict[ReturnPath, _Open] = {}  # the most recently used comes last
+        self._open: dict[ReturnPath, sockets.Listener] = {}  # the most recently used comes last
         self._followed: dict[str, list[Report]] = {}
         self._lock = threading.Lock()
-        self._selector = selectors.DefaultSelector()
-        self._listening: threading.Thread | None = None
         self._reopen()
 
     def address_for(self, path: ReturnPath) -> str:
@@ -74,7 +62,7 @@ class ReplySockets:
                 self._listen(path)
                 paths.create_state_root()
                 publish(self._list, json.dumps(list(self._open)).encode())
-            return str(self._open[path].address)
+            return path.address()
 
     @contextmanager
     def following(self, message_id: str) -> Iterator[list[Report]]:
@@ -96,48 +84,44 @@ class ReplySockets:
     def _listen(self, path: ReturnPath) -> None:
         if path in self._open:
             self._drop(path)
-        address = path.address()
-        listener = unix_socket.listen(address)
-        listener.setblocking(False)
-        self._open[path] = _Open(listener, address, address.stat().st_ino)
-        self._selector.register(listener, selectors.EVENT_READ, path)
+        listener = sockets.Listener(path.address())
+        if keys.ARE_REQUIRED:
+            try:
+                keys.publish(Path(path.root), path.address())
+            except OSError:
+                listener.close()
+                raise
+        self._open[path] = listener
+        threading.Thread(target=self._serve, args=(path, listener), daemon=True).start()
         if len(self._open) > MAX_SOCKETS:
             self._drop(next(iter(self._open)))
-        if self._listening is None:
-            self._listening = threading.Thread(target=self._serve, name="claude", daemon=True)
-            self._listening.start()
 
     def _drop(self, path: ReturnPath) -> None:
-        dropped = self._open.pop(path)
-        self._selector.unregister(dropped.listener)
-        dropped.address.unlink(missing_ok=True)
-        dropped.listener.close()
+        if keys.ARE_REQUIRED:
+            keys.withdraw(Path(path.root), path.address())
+        self._open.pop(path).close()
 
-    def _serve(self) -> None:
+    def _serve(self, path: ReturnPath, listener: sockets.Listener) -> None:
         """One connection at a time, so that a hold is reported before its release."""
-        while True:
-            for ready, _ in self._selector.select():
-                try:
-                    self._answer(ready.data)
-                except Exception as error:  # one bad frame must not deafen us to the rest
-                    log.warning("a frame from Claude Code was lost: %s", error)
+        while listener.is_open:
+            try:
+                stream, pid = listener.accept()
+            except OSError:
+                time.sleep(_PAUSE_SECONDS)  # it was closed, or we are short of descriptors
+                continue
+            try:
+                stream.settimeout(_READ_SECONDS)
+                with closing(stream), stream.makefile("rb") as lines:
+                    while line := lines.readline(_MAX_FRAME_BYTES):
+                        self._take(line, path, pid)
+            except Exception as error:  # one bad frame must not deafen us to the rest
+                log.warning("a frame from Claude Code was lost: %s", error)
 
-    def _answer(self, path: ReturnPath) -> None:
-        with self._lock:
-            if path not in self._open:
-                return
-            connection, _ = self._open[path].listener.accept()
-        connection.settimeout(_READ_SECONDS)
-        with connection, connection.makefile("rb") as stream:
-            while line := stream.readline(_MAX_FRAME_BYTES):
-                self._take(line, path, connection)
-
-    def _take(self, line: bytes, path: ReturnPath, connection: socket.socket) -> None:
+    def _take(self, line: bytes, path: ReturnPath, pid: int) -> None:
         from axiowl.providers.claude import frames
 
         frame = frames.parse(line)
         if isinstance(frame, frames.Reply):
-            pid = unix_socket.peer_pid(connection)
             author = records.of_process(Path(path.root), pid)
             if author is None:
                 raise LookupError(f"process {pid} is no Claude Code session")

@@ -77,10 +77,10 @@ def running(kind: str, timeout: float = 2.0, *, skip: Container[int] = ()) -> li
 
 def listed(kind: str) -> list[Bridge]:
     """The addresses in use by a kind, stale ones included. Nothing is asked of them."""
-    folder, stem = os.path.split(sockets.address_prefix())
-    pattern = re.compile(re.escape(f"{stem}bridge-{kind}-") + r"([0-9]{1,10})-[0-9a-f]+")
-    matches = map(pattern.fullmatch, sorted(os.listdir(folder)))  # noqa: PTH208 (pipes too)
-    return [Bridge(os.path.join(folder, m[0]), int(m[1])) for m in matches if m]  # noqa: PTH118
+    prefix = sockets.address_prefix()
+    pattern = re.compile(re.escape(f"bridge-{kind}-") + r"([0-9]{1,10})-[0-9a-f]+")
+    matches = map(pattern.fullmatch, sorted(os.listdir(prefix)))  # noqa: PTH208 (it is quicker)
+    return [Bridge(prefix + match[0], int(match[1])) for match in matches if match]
 
 
 def _sweep(bridge: Bridge) -> None:

@@ -7,7 +7,7 @@ const net = require("node:net");
 
 const PROTOCOL = 1;
 const MAX_FRAME_BYTES = 4 << 20;
-const ON_DISK = process.platform !== "win32"; // a named pipe is no file
+const WINDOWS = process.platform === "win32";
 const SOCKET_CHECK_MS = 5000;
 
 /** Throw it from a handler only when nothing has been done, and nothing will be. */
@@ -72,7 +72,7 @@ function converse(connection, handlers) {
 
 function isPrivate(folder) {
   const found = fs.lstatSync(folder, { throwIfNoEntry: false });
-  return Boolean(found) && found.uid === process.getuid() && (found.mode & 0o077) === 0;
+  return Boolean(found) && (WINDOWS || (found.uid === process.getuid() && (found.mode & 0o077) === 0));
 }
 
 /**
@@ -81,16 +81,18 @@ function isPrivate(folder) {
  */
 function serve(kind, handlers) {
   handlers = { ready() {}, ...handlers };
-  const tag = crypto.randomBytes(3).toString("hex");
-  const address = `${INSTALLED.prefix}bridge-${kind}-${process.pid}-${tag}`;
+  const name = `bridge-${kind}-${process.pid}-${crypto.randomBytes(3).toString("hex")}`;
+  const address = INSTALLED.prefix + name;
   let server;
 
   function listen() {
-    if (ON_DISK && !isPrivate(INSTALLED.prefix.slice(0, -1))) return;
+    if (!isPrivate(INSTALLED.prefix.slice(0, -1))) return;
+    if (WINDOWS) fs.writeFileSync(address, ""); // a pipe is no file, so this one shows it
+    if (WINDOWS && server?.listening) return;
     server?.close(() => {});
     server = net.createServer((connection) => converse(connection, handlers));
     server.on("error", () => {});
-    server.listen(address);
+    server.listen(WINDOWS ? `\\\\.\\pipe\\axiowl-${name}` : address);
     server.unref();
   }
 
@@ -104,13 +106,13 @@ function serve(kind, handlers) {
     clearInterval(watch);
     process.off("exit", close);
     server?.close(() => {});
-    if (ON_DISK) quietly(() => fs.unlinkSync(address));
+    quietly(() => fs.unlinkSync(address));
   }
 
   // A folder under /tmp goes with a reboot, and a cleaner may take the socket at any time.
-  if (ON_DISK) quietly(() => fs.mkdirSync(INSTALLED.prefix, { mode: 0o700 }));
+  quietly(() => fs.mkdirSync(INSTALLED.prefix, { mode: 0o700 }));
   quietly(listen);
-  const watch = setInterval(() => ON_DISK && !fs.existsSync(address) && quietly(listen), SOCKET_CHECK_MS);
+  const watch = setInterval(() => !fs.existsSync(address) && quietly(listen), SOCKET_CHECK_MS);
   watch.unref();
   process.on("exit", close);
   return { address, close };
