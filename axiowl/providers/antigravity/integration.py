@@ -1,10 +1,12 @@
 """What `axiowl install` adds to Antigravity. The app, the IDE and `agy` share one configuration."""
 
 import json
+import subprocess
 import sys
 from collections.abc import Mapping, Sequence
 
-from axiowl.providers.antigravity import places
+from axiowl.model import Json
+from axiowl.providers.antigravity import places, unquoted
 from axiowl.providers.integration import (
     PRE_APPROVED_TOOLS,
     AddItem,
@@ -20,8 +22,7 @@ from axiowl.providers.plumbing.hook_command import TIMEOUT_SECONDS, failures, ho
 from axiowl.providers.plumbing.integrating import ProgramIntegration, mcp_entry
 from axiowl.system.processes import python_module
 
-# On Windows `agentapi` is a batch file, which would break the text up and run parts of it.
-_HAS_SIDECAR = sys.platform != "win32"
+_WINDOWS = sys.platform == "win32"
 
 
 class AntigravityIntegration(ProgramIntegration):
@@ -35,15 +36,18 @@ class AntigravityIntegration(ProgramIntegration):
         return any(places.data_dir(env, product).is_dir() for product in products)
 
     def changes(self, site: Site) -> Sequence[Change]:
-        sidecar = _sidecar(site) if _HAS_SIDECAR else []
-        return [_server(site), _hooks(site), *sidecar, *_approvals(site)]
+        return [_server(site), _hooks(site), *_sidecar(site), *_approvals(site)]
 
     def findings(self, site: Site) -> Sequence[Finding]:
         found = installing.findings(places.BRIDGE, "Antigravity's sidecar")
         if not found and places.data_dir(site.env, places.APP_DATA).is_dir():
             what = "the sidecar is not running, so an app conversation takes mail at its next turn"
-            fix = "Open the app: it starts the sidecar within ten seconds." if _HAS_SIDECAR else ""
+            fix = "Open the app: it starts the sidecar within ten seconds."
             found.append(Finding(Severity.NOTE, what, fix))
+        for path in unquoted.needing_quotes(unquoted.hook_words(site, "Stop")) if _WINDOWS else ():
+            what = f"Antigravity cannot run AxiOwl's hook, because {path} needs quotation marks"
+            fix = "Move that to a path with no spaces or punctuation, and run `axiowl install`."
+            found.append(Finding(Severity.PROBLEM, what, fix))
         return found + failures(site, "antigravity")
 
 
@@ -56,13 +60,17 @@ def _server(site: Site) -> Change:
 
 def _hooks(site: Site) -> Change:
     # Never `PreToolUse`: there an empty answer denies the tool.
-    hooks = {
-        event: [{"type": "command", "command": command, "timeout": TIMEOUT_SECONDS}]
-        for event in ("PreInvocation", "Stop")
-        for command in [hook_command(site, "antigravity", event)]
-    }
+    hooks = {event: [_hook(site, event)] for event in ("PreInvocation", "Stop")}
     why = "hands a working conversation its mail"
     return SetKey(places.hooks_file(site.env), ("axiowl",), hooks, why)
+
+
+def _hook(site: Site, event: str) -> Json:
+    if _WINDOWS:
+        command = subprocess.list2cmdline(unquoted.hook_words(site, event))
+    else:
+        command = hook_command(site, "antigravity", event)
+    return {"type": "command", "command": command, "timeout": TIMEOUT_SECONDS}
 
 
 def _sidecar(site: Site) -> list[Change]:

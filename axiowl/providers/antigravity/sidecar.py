@@ -5,9 +5,10 @@ Only a sidecar is given the token that `agentapi` needs, and the token never lea
 
 import os
 import signal
-import socketserver
 import sys
-from contextlib import suppress
+import threading
+from collections.abc import Callable
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Literal
 
@@ -18,8 +19,7 @@ from axiowl.model import Json
 from axiowl.providers.antigravity import agentapi, places
 from axiowl.providers.plumbing.bridge import roster
 from axiowl.providers.plumbing.bridge.frames import Channel
-
-assert sys.platform != "win32"  # `install` gives it no sidecar
+from axiowl.system import process_facts, processes, sockets
 
 _PATIENCE_SECONDS = 120
 _CHECK_SECONDS = 2
@@ -45,31 +45,37 @@ def _reply_to(frame: Json) -> Json:
     return {"result": {}}
 
 
-class _Connection(socketserver.BaseRequestHandler):
-    def handle(self) -> None:
-        channel = Channel(self.request)
-        with suppress(OSError):  # which is also how a client's leaving shows
-            while True:
-                reply = _reply_to(channel.read(_PATIENCE_SECONDS))
-                channel.write({"axiowl": __version__, **reply}, _PATIENCE_SECONDS)
+def _converse(stream: sockets.Stream) -> None:
+    # A client's leaving shows as an OSError too.
+    with closing(Channel(stream)) as channel, suppress(OSError):
+        while True:
+            reply = _reply_to(channel.read(_PATIENCE_SECONDS))
+            channel.write({"axiowl": __version__, **reply}, _PATIENCE_SECONDS)
+
+
+def _watch_app() -> Callable[[], bool]:
+    """A check of whether the process that started this one still runs."""
+    if sys.platform != "win32":
+        parent = os.getppid()
+        return lambda: os.getppid() == parent
+    launchers = int(sys.prefix != sys.base_prefix)  # a venv's `python.exe` runs the real one
+    app = next(iter(processes.ancestors()[launchers:]), 0)
+    stamp = process_facts.start_stamp(app)
+    return lambda: processes.is_running(app) and process_facts.start_stamp(app) == stamp
 
 
 def serve(prefix: str) -> None:
     """Serve until told to stop, orphaned, or cut off. The app restarts a sidecar that exits."""
-    app, address = os.getppid(), Path(roster.address_for(places.BRIDGE, prefix))
+    app_runs, address = _watch_app(), roster.address_for(places.BRIDGE, prefix)
     for number in (signal.SIGINT, signal.SIGTERM):  # a background parent hands SIGINT down ignored
         signal.signal(number, signal.default_int_handler)
     os.umask(0o077)
-    address.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        server = socketserver.ThreadingUnixStreamServer(str(address), _Connection)
-        server.daemon_threads, server.timeout = True, _CHECK_SECONDS
-        while os.getppid() == app and address.exists():
-            server.handle_request()
-    except KeyboardInterrupt:
-        return
-    finally:
-        address.unlink(missing_ok=True)
+    Path(address).parent.mkdir(parents=True, exist_ok=True)
+    with suppress(KeyboardInterrupt), closing(sockets.Listener(address)) as listener:
+        while app_runs() and listener.is_in_place():
+            with suppress(TimeoutError):
+                stream, _ = listener.accept(_CHECK_SECONDS)
+                threading.Thread(target=_converse, args=(stream,), daemon=True).start()
 
 
 if __name__ == "__main__":

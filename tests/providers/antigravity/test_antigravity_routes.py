@@ -36,9 +36,9 @@ def test_agentapis_echo_is_no_proof_and_what_it_cannot_carry_is_refused(app):
     session = app.open()
     app.set(drops_messages=True)
     assert [report.seen for report in write(session)] == [Seen.UNVERIFIED]
-    assert [report.seen for report in write(session, LETTER._replace(text="a\0b"))] == [
-        Seen.REFUSED
-    ]
+    for text, cause in (("a\0b", "NUL"), ("é" * 65536, "131071 bytes")):
+        (report,) = write(session, LETTER._replace(text=text))
+        assert (report.seen, cause in report.detail) == (Seen.REFUSED, True)
 
 
 def test_hooks_stand_back_just_after_the_sidecar_wrote_so_that_order_holds(app, sandbox):
