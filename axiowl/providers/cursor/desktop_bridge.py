@@ -1,11 +1,9 @@
 """Cursor's own Desktop Bridge: HTTP over a local socket. This module loads pydantic."""
 
 import http.client
-import io
 import json
 from collections.abc import Sequence
 from contextlib import closing
-from typing import Any
 
 from pydantic import AliasChoices, BaseModel, Field, ValidationError
 
@@ -34,34 +32,15 @@ class _Sent(BaseModel):
     reason: str = ""
 
 
-class _Wire(io.RawIOBase):
-    """What `http.client` needs of a socket, over a socket or a named pipe."""
-
-    def __init__(self, stream: sockets.Stream) -> None:
-        self.sendall, self._receive = stream.sendall, stream.recv
-
-    def makefile(self, _mode: str) -> io.BufferedReader:
-        return io.BufferedReader(self)
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        received = self._receive(len(buffer))
-        buffer[: len(received)] = received
-        return len(received)
-
-    def close(self) -> None:
-        """`http.client` closes its socket before the reply's body is read."""
-
-
 def _post(stream: sockets.Stream, bridge: Descriptor, body: bytes) -> tuple[int, bytes]:
     connection = http.client.HTTPConnection("localhost")
-    connection.sock = _Wire(stream)
+    connection.sock = stream
     headers = {"Authorization": f"Bearer {bridge.token}", "Content-Type": "application/json"}
     connection.request("POST", "/", body, headers)
-    response = connection.getresponse()
-    return response.status, response.read(4 << 20)
+    # `getresponse` may close the stream before the body is read, which only a socket survives.
+    with http.client.HTTPResponse(stream) as response:  # type: ignore[arg-type]
+        response.begin()
+        return response.status, response.read(4 << 20)
 
 
 def _may_hold(bridge: Descriptor, chat_id: str) -> bool:
