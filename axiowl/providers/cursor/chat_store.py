@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import sys
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -30,7 +31,9 @@ class Chat(NamedTuple):
 
     def is_found_from(self, directory: str) -> bool:
         """Whether `--resume` finds it there. Anywhere else it starts an empty chat, silently."""
-        return _folder_of(os.path.realpath(directory)) == self.store.parents[1].name
+        # A process's directory has its links resolved, except on Windows.
+        as_seen = os.path.normpath if sys.platform == "win32" else os.path.realpath
+        return _folder_of(as_seen(directory)) == self.store.parents[1].name
 
 
 def _folder_of(workspace: str) -> str:

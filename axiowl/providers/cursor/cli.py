@@ -8,7 +8,7 @@ from pathlib import Path
 
 from axiowl.errors import AxiOwlError
 from axiowl.model import Condition, Json, Waiting
-from axiowl.providers.cursor import chat_store, notes, places, resuming, transcript
+from axiowl.providers.cursor import chat_store, launcher, notes, places, resuming, transcript
 from axiowl.providers.cursor.chat_store import Chat
 from axiowl.providers.edge import (
     CLOSED,
@@ -109,7 +109,7 @@ class CliEdge(Edge):
                     f"chat {chat_id} is kept in {kept_in}, where `cursor-agent` will not look",
                     "Set CURSOR_CONFIG_DIR to that, and run `axiowl discover cursor_cli`.",
                 )
-        return [target.home.require(self.program), "--resume", chat_id, *rest]
+        return launcher.command(target.home, "--resume", chat_id, *rest)
 
 
 def _chats(env: Mapping[str, str], wanted: Callable[[str, str], bool]) -> Iterator[Chat | Problem]:

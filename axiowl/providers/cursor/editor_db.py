@@ -8,6 +8,7 @@ from typing import NamedTuple
 from axiowl.model import Json
 from axiowl.providers.plumbing.fields import items_at, object_in, text_at, time_at
 from axiowl.providers.plumbing.history import Kind, Step
+from axiowl.providers.vscode.conventions import usual_spelling
 
 _USER, _ASSISTANT = 1, 2
 _MAX_NESTING = 16
@@ -53,7 +54,7 @@ def _header(db: sqlite3.Connection, row: Json) -> Header:
     retired = any((_parent_of(row), *map(row.get, ("isArchived", "isSubagent", "isDraft"))))
     if not retired and not title:  # a draft has no name yet, so only these need the large value
         retired = bool(_value(db, f"composerData:{chat_id}").get("isDraft"))
-    workspace = text_at(row, "workspaceIdentifier", "uri", "fsPath") or None
+    workspace = usual_spelling(text_at(row, "workspaceIdentifier", "uri", "fsPath")) or None
     return Header(chat_id, title, workspace, _active_at(row), retired)
 
 

@@ -1,5 +1,6 @@
 """What `axiowl install` adds to Cursor. The editor and the CLI read the same hooks and servers."""
 
+import sys
 from collections.abc import Mapping, Sequence
 
 from axiowl.providers.cursor import bridge_files, places
@@ -12,8 +13,15 @@ from axiowl.providers.integration import (
     Severity,
     Site,
 )
-from axiowl.providers.plumbing.hook_command import TIMEOUT_SECONDS, failures, hook_command
+from axiowl.providers.plumbing.hook_command import (
+    TIMEOUT_SECONDS,
+    failures,
+    hook_command,
+    powershell_hook_command,
+)
 from axiowl.providers.plumbing.integrating import ProgramIntegration, mcp_entry
+
+_spell = powershell_hook_command if sys.platform == "win32" else hook_command  # for Cursor's shell
 
 # One event name that Cursor does not know silently disables every hook in the file.
 _HOOKS: tuple[tuple[str, dict[str, object], str], ...] = (
@@ -67,7 +75,7 @@ def _hooks(site: Site) -> list[Change]:
         SetKey(file, ("version",), 1, "Cursor requires it", keep_existing=True)
     ]
     for event, options, why in _HOOKS:
-        entry = {"command": hook_command(site, "cursor", event), "timeout": TIMEOUT_SECONDS}
+        entry = {"command": _spell(site, "cursor", event), "timeout": TIMEOUT_SECONDS}
         changes.append(AddItem(file, ("hooks", event), entry | options, why))
     return changes
 

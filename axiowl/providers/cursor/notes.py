@@ -6,6 +6,7 @@ it, with the chat's id. Hooks import this, so it stays on the standard library.
 
 import json
 import os
+import sys
 from collections.abc import Mapping
 from contextlib import suppress
 
@@ -29,6 +30,16 @@ def _digest(tool: str, arguments: object) -> str:
     return hashlib.sha256(json.dumps([tool, arguments], sort_keys=True).encode()).hexdigest()[:32]
 
 
+def _as_misread(arguments: Mapping[str, object]) -> dict[str, object]:
+    """Windows PowerShell 5.1, which passes Cursor's payload on, takes its UTF-8 for ANSI."""
+    misread = dict(arguments)
+    if sys.platform == "win32":
+        for name, value in arguments.items():
+            if isinstance(value, str):
+                misread[name] = value.encode(errors="replace").decode("mbcs", "replace")
+    return misread
+
+
 def note_call(chat_id: str, tool: str, arguments: object) -> None:
     hook_notes.leave(_CALLS, f"{_digest(tool, arguments)}.{chat_id}.{os.urandom(4).hex()}")
 
@@ -42,7 +53,8 @@ def forget_calls(chat_id: str) -> None:
 def claim_call(tool: str, arguments: Mapping[str, object]) -> str | None:
     """The chat that announced this very call, once. None if no chat did, or several did."""
     hook_notes.forget_older(_CALLS, _CALL_SECONDS)
-    announced = list(hook_notes.folder(_CALLS).glob(f"{_digest(tool, dict(arguments))}.*.*"))
+    digests = {_digest(tool, seen) for seen in (dict(arguments), _as_misread(arguments))}
+    announced = [note for d in digests for note in hook_notes.folder(_CALLS).glob(f"{d}.*.*")]
     chats = {note.name.split(".")[1] for note in announced}
     if len(chats) != 1:
         return None

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from axiowl.errors import AxiOwlError
 from axiowl.model import Json
-from axiowl.providers.cursor import chat_store, places
+from axiowl.providers.cursor import chat_store, launcher
 from axiowl.providers.cursor.chat_store import Chat
 from axiowl.providers.edge import Home, Route, Target
 from axiowl.providers.plumbing import headless, holder
@@ -24,7 +24,7 @@ OUTPUT = headless.Output(
 def _command(home: Home, chat_id: str) -> list[str]:
     # `--trust` answers only the workspace question; `--force` would approve every tool.
     options = ("-p", "--output-format", "stream-json", "--trust", "--resume", chat_id)
-    return [home.require(places.PROGRAM), *options]
+    return launcher.command(home, *options)
 
 
 def existing(target: Target) -> Chat:
@@ -64,7 +64,7 @@ def untouched(target: Target, mark: Json) -> bool:
 
 
 def create(home: Home, env: Mapping[str, str], workspace: Path) -> Chat:
-    printed = run_to_end([home.require(places.PROGRAM), "create-chat"], env=env, cwd=workspace)
+    printed = run_to_end(launcher.command(home, "create-chat"), env=env, cwd=workspace)
     if not is_session_id(chat_id := last_line(printed)):
         raise AxiOwlError("`cursor-agent create-chat` printed no chat id", "Run `axiowl doctor`.")
     if chat_store.find(home.env, chat_id) is None:  # it may be stored only with its first message

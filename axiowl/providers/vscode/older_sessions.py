@@ -16,6 +16,7 @@ from axiowl.providers.plumbing.fields import object_in_file, text_at
 from axiowl.providers.plumbing.jsonl import changed_at
 from axiowl.providers.plumbing.recognising import is_session_id
 from axiowl.providers.vscode import windows
+from axiowl.providers.vscode.conventions import usual_spelling
 from axiowl.providers.vscode.windows import Window
 from axiowl.system.processes import is_running
 
@@ -95,4 +96,5 @@ def _read(folder: Path, since: float) -> Older | None:
         or text_at(notes, "workspaceFolder", "folderPath")
         or session.workspace
     )
-    return Older(folder, text_at(notes, "customTitle") or session.title, workspace, spoken.st_mtime)
+    title = text_at(notes, "customTitle") or session.title
+    return Older(folder, title, workspace and usual_spelling(workspace), spoken.st_mtime)

@@ -9,6 +9,7 @@ from axiowl.providers.edge import Presence
 from axiowl.providers.plumbing.bridge import roster
 from axiowl.providers.plumbing.fields import dig, items_at, text_at
 from axiowl.providers.plumbing.patience import wait_for
+from axiowl.providers.vscode.conventions import usual_spelling
 
 KIND = "vscode"
 BYPASSING_LEVELS = ("autoApprove", "autopilot")
@@ -72,7 +73,7 @@ def open_windows(patience: float = 0) -> list[Window]:
             bridge.address,
             bridge.pid,
             Path(chats),
-            tuple(map(str, items_at(bridge.facts, "folders"))),
+            tuple(usual_spelling(str(folder)) for folder in items_at(bridge.facts, "folders")),
             opened if isinstance(opened := dig(bridge.facts, "opened_at"), int | float) else 0,
             dig(bridge.facts, "approves_all") is True,
             dig(bridge.facts, "not_saving") is not True,

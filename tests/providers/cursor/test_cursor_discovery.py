@@ -1,6 +1,5 @@
 """Reading Cursor's files. They are built here from public descriptions of their layout."""
 
-import hashlib
 import json
 import sqlite3
 import time
@@ -14,7 +13,7 @@ from axiowl.providers.cursor import editor_db, places
 from axiowl.providers.cursor.cli import CliEdge
 from axiowl.providers.cursor.editor import EditorEdge
 from axiowl.providers.edge import Problem, Target
-from tests.rig.harness import write_json
+from tests.providers.cursor.chats import store_chat
 
 KEY_VALUES = """CREATE TABLE ItemTable (key TEXT UNIQUE, value BLOB);
     CREATE TABLE cursorDiskKV (key TEXT UNIQUE, value BLOB);"""
@@ -29,16 +28,6 @@ def editor_database(schema):
     db = sqlite3.connect(path, isolation_level=None)
     db.executescript(schema)
     return closing(db)
-
-
-def store_chat(config, chat_id, cwd="/work/api", created=1000, journal="WAL", **outer):
-    folder = config / "chats" / hashlib.md5(cwd.encode()).hexdigest() / chat_id
-    write_json(folder / "meta.json", {"cwd": cwd, "createdAtMs": created, **outer})
-    meta = json.dumps({"name": f"Title of {chat_id}", "blobEncryptionKey": "secret"})
-    with closing(sqlite3.connect(folder / "store.db", isolation_level=None)) as db:
-        db.executescript(f"PRAGMA journal_mode={journal}; CREATE TABLE meta (key, value)")
-        db.execute("INSERT INTO meta VALUES ('0', ?)", [meta.encode().hex()])
-    return folder / "store.db"
 
 
 def stored(edge, since=0.0):
@@ -81,7 +70,7 @@ def test_editor_chats_are_found_and_archived_draft_and_sub_agent_ones_are_retire
         "damaged",
     }
     named = found["named"]
-    assert (named.title, named.workspace, named.active_at) == ("Fix the API", "c:\\work\\api", 5)
+    assert (named.title, named.workspace, named.active_at) == ("Fix the API", "C:\\work\\api", 5)
     assert stored(EditorEdge(), since=time.time() + 60) == []
 
 

@@ -145,14 +145,14 @@ def copilot_session(sandbox, name, client, **notes):
 
 def test_of_copilots_store_only_what_its_extension_made_is_an_older_session(sandbox):
     copilot_session(sandbox, "plain", "vscode")
-    worktree = {"repositoryPath": "/repository"}
+    worktree = {"repositoryPath": r"c:\repository"}
     copilot_session(sandbox, "apart", "vscode", customTitle="Named", worktreeProperties=worktree)
     copilot_session(sandbox, "hosted", "vscode-agent-host")
     copilot_session(sandbox, "terminal", "github/cli")
     sessions, _ = discover(CopilotBackedEdge())
     assert {name: (s.title, s.workspace) for name, s in sessions.items()} == {
         "copilotcli:/plain": ("Tidy up", "/tree"),
-        "copilotcli:/apart": ("Named", "/repository"),
+        "copilotcli:/apart": ("Named", r"C:\repository"),
     }
 
 
