@@ -1,6 +1,7 @@
 """Bringing AxiOwl's entries in one settings file into line with what is wanted."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from pathlib import Path
@@ -12,6 +13,8 @@ from axiowl.setup.record import EditedFile, Setting
 from axiowl.setup.steps import CHANGED_SINCE, Action, Step
 
 Entry = SetKey | AddItem
+
+_OUR_COMMAND = re.compile(r"-m\W+axiowl(\.hooks|\W+mcp)\b")  # however its words are quoted
 
 
 class Entries:
@@ -133,8 +136,7 @@ def _rebased(present: Any, old: Any, new: Any) -> Any:
 
 def _runs_axiowl(value: Any) -> bool:
     """A hook or server that some install wrote, though its record may be gone."""
-    spelled = json.dumps(value, default=str)
-    return "-m axiowl.hooks" in spelled or '"-m", "axiowl", "mcp"' in spelled
+    return bool(_OUR_COMMAND.search(json.dumps(value, default=str)))
 
 
 def _key(path: tuple[str, ...], value: Any) -> str:
