@@ -35,3 +35,11 @@ def _for_bash(name: str) -> str:
     else:
         quoted = re.sub(r"[^\w@.,/+\-\x80-\U0010ffff]", r"\\\g<0>", name)
     return quoted.replace("\\", "\\\\")  # click's script reads it without `-r`
+
+
+def keep_commas_in_fish() -> None:
+    """click's script cuts a name at its first comma, and what is left may be another agent's."""
+    from click.shell_completion import FishComplete
+
+    script = FishComplete.source_template
+    FishComplete.source_template = script.replace('string split ","', 'string split --max 1 ","')

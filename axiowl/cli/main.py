@@ -90,6 +90,10 @@ def cli() -> None:
 def run() -> None:
     colour = console.prepare()
     gc.set_threshold(50_000)  # imports make many objects and no garbage
+    if os.environ.get("_AXIOWL_COMPLETE") == "fish_source":
+        from axiowl.cli import completion
+
+        completion.keep_commas_in_fish()
     try:
         cli(prog_name="axiowl", color=colour, windows_expand_args=False)
     finally:

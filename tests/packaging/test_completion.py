@@ -7,15 +7,13 @@ import pytest
 
 from tests.rig import Tmux, programs
 
-pytestmark = [pytest.mark.harness, pytest.mark.network]  # a missing shell is installed first
-
-BASH, ZSH, FISH = (programs.Debian(shell, shell) for shell in ("bash", "zsh", "fish"))
+pytestmark = pytest.mark.harness
 
 # Each shell's options, and the lines that make it a plain one with a known prompt.
 SHELLS = {
-    BASH: (("--norc", "--noprofile"), "PS1='ready> '"),
-    ZSH: (("--no-rcs",), "PS1='ready> '; autoload -U compinit; compinit -u -D"),
-    FISH: (("--no-config",), "function fish_prompt; printf 'ready> '; end"),
+    programs.BASH: (("--norc", "--noprofile"), "PS1='ready> '"),
+    programs.ZSH: (("--no-rcs",), "PS1='ready> '; autoload -U compinit; compinit -u -D"),
+    programs.FISH: (("--no-config",), "function fish_prompt; printf 'ready> '; end"),
 }
 ODD = 'odd $(touch made) `id` * it\'s "q" \\ !x'
 NAMES = {
@@ -49,8 +47,6 @@ def test_tab_completes_commands_options_and_any_name_as_one_plain_word(sandbox, 
 
     enter(f"{preparation}; {documented_line(shell.name)}", "setting-up")
     for number, (typed, name) in enumerate(NAMES.items()):
-        if shell is FISH and "," in name:
-            continue  # click's script for fish cuts a completion at its first comma
         receipt = sandbox.root / f"{number}.json"
         send = "send --from" if number else "sen\t--fro\t"
         enter(f"axiowl {send} operator --body hi --to {typed}\t --json >{receipt}", number)

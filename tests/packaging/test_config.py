@@ -14,7 +14,6 @@ from tests.rig import PATIENCE, eventually, programs
 from tests.rig.sandbox import SCRIPTS
 
 CONFIG = programs.REPOSITORY / "config"
-SYSTEMD_ANALYZE = programs.Debian("systemd-analyze", "systemd")
 
 
 def test_the_example_shows_every_setting_with_its_default(sandbox):
@@ -37,11 +36,11 @@ def installed(sandbox):
     (sandbox.directory("home/.local/bin") / "axiowl").symlink_to(SCRIPTS / "axiowl")
 
 
-@pytest.mark.network  # to install systemd-analyze, if it is missing
+@pytest.mark.harness
 @pytest.mark.usefixtures("installed")
 def test_systemd_finds_no_fault_in_the_unit(sandbox):
     """`verify` talks to no service manager. It only warns of a bad line, and still exits 0."""
-    sandbox.provide(SYSTEMD_ANALYZE)
+    sandbox.provide(programs.SYSTEMD_ANALYZE)
     misspelt = sandbox.workspace / "misspelt.service"
     misspelt.write_text((CONFIG / "axiowl.service").read_text().replace("Restart=", "Restrat="))
     verify = ("systemd-analyze", "--user", "verify")
