@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from axiowl.errors import AxiOwlError
 from axiowl.model import Condition, Json
-from axiowl.providers.codex import owners, rollout, seats, server, threads
+from axiowl.providers.codex import daemon, owners, rollout, seats, server, threads
 from axiowl.providers.codex.home import FAMILY
 from axiowl.providers.codex.rollout import Kind
 from axiowl.providers.codex.threads import Thread
@@ -143,6 +143,6 @@ def _unstored(home: Home, thread_id: str) -> tuple[Session, Presence]:
 
 def _ask_daemon(home: Home, thread_id: str) -> Loaded | None:
     with suppress(AxiOwlError):
-        if daemon := server.daemon(home.path):
-            return ask(daemon, thread_id)
+        if shared := daemon.standing(home):
+            return ask(shared, thread_id)
     return None

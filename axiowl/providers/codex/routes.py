@@ -11,7 +11,16 @@ from dataclasses import replace
 
 from axiowl.errors import AxiOwlError
 from axiowl.model import RUNNING, Json
-from axiowl.providers.codex import owners, presence, proof, rollout, server, threads, writing
+from axiowl.providers.codex import (
+    daemon,
+    owners,
+    presence,
+    proof,
+    rollout,
+    server,
+    threads,
+    writing,
+)
 from axiowl.providers.codex.home import PROGRAM
 from axiowl.providers.codex.threads import Thread
 from axiowl.providers.edge import Home, Letter, NotNow, Presence, Report, Route, Target
@@ -23,8 +32,8 @@ _PICK_UP_SECONDS = 2.0
 @contextmanager
 def any_server(home: Home, env: Mapping[str, str]) -> Iterator[server.Server]:
     """For work on the shared store, which needs no particular owner."""
-    if daemon := server.daemon(home.path):
-        yield daemon
+    if shared := daemon.standing(home):
+        yield shared
     else:
         with server.private(home.require(PROGRAM), env) as private:
             yield private
@@ -79,9 +88,9 @@ def _to_closed(
     inlet = writing.Inlet(thread.id, thread.cwd, _is_paused(thread.rollout), owned=True)
     mark = proof.new_mark(thread.rollout)
     # Resuming subscribes a connection, which would keep the thread loaded: hence a new one.
-    if daemon := server.connect(target.home.path, closing):
-        writing.load(daemon, thread.id)
-        return _route("codex_resume_on_daemon", daemon, inlet, mark)
+    if shared := daemon.connect(target.home, closing):
+        writing.load(shared, thread.id)
+        return _route("codex_resume_on_daemon", shared, inlet, mark)
     from axiowl.providers.codex import unattended
 
     return closing.enter_context(unattended.route(target.home.require(PROGRAM), env, inlet, mark))

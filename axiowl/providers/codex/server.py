@@ -1,24 +1,22 @@
-"""A client for Codex's app-server: the shared daemon, or a private one started for the purpose."""
+"""A client for Codex's app-server, and a private server to use it on when no daemon runs."""
 
 import itertools
 import json
 import queue
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
-from pathlib import Path
+from contextlib import contextmanager, suppress
 from typing import IO, Any
 
 from axiowl import __version__
 from axiowl.errors import AxiOwlError
 from axiowl.model import Json
-from axiowl.providers.codex.home import daemon_socket
 from axiowl.providers.codex.threads import CLIENT_NAME
 from axiowl.providers.plumbing.commands import last_line
 from axiowl.system import programs
 
 QUICK_SECONDS = 3.0  # for what a healthy daemon answers from memory
-_CALL_SECONDS = 20.0
+CALL_SECONDS = 20.0
 _EXIT_SECONDS = 5.0
 _ADVICE = "Check that `codex` starts in a terminal, then try again."
 _APPROVALS = ("item/commandExecution/requestApproval", "item/fileChange/requestApproval")
@@ -26,6 +24,9 @@ _APPROVALS = ("item/commandExecution/requestApproval", "item/fileChange/requestA
 
 class NoAnswer(AxiOwlError):
     """The server may or may not have acted on the request."""
+
+    def __init__(self, cause: str) -> None:
+        super().__init__(cause, _ADVICE)
 
 
 class Refusal(AxiOwlError):
@@ -49,12 +50,12 @@ class Server:
         self._waiting: dict[int, queue.SimpleQueue[Json]] = {}
         threading.Thread(target=self._listen, args=(incoming,), daemon=True).start()
 
-    def greet(self, seconds: float = _CALL_SECONDS) -> None:
+    def greet(self, seconds: float = CALL_SECONDS) -> None:
         client = {"name": CLIENT_NAME, "version": __version__}
         self.call("initialize", seconds, clientInfo=client, capabilities={"experimentalApi": True})
         self._post({"method": "initialized"})
 
-    def call(self, method: str, seconds: float = _CALL_SECONDS, /, **params: object) -> Any:
+    def call(self, method: str, seconds: float = CALL_SECONDS, /, **params: object) -> Any:
         number = next(self._ids)
         answers = self._waiting[number] = queue.SimpleQueue()
         try:
@@ -69,14 +70,14 @@ class Server:
                 return result
             case {"error": {"code": code, "message": message}}:
                 raise Refusal(method, code, message)
-        raise NoAnswer(f"Codex's server did not answer {method}", _ADVICE)
+        raise NoAnswer(f"Codex's server did not answer {method}")
 
     def _post(self, message: Json) -> None:
         try:
             self._send(json.dumps(message))
         except (OSError, ValueError) as error:
             self.is_open = False
-            raise NoAnswer(f"the connection to Codex's server broke: {error}", _ADVICE) from None
+            raise NoAnswer(f"the connection to Codex's server broke: {error}") from None
 
     def _listen(self, incoming: Iterable[bytes]) -> None:
         try:
@@ -101,62 +102,6 @@ def _declined(method: object) -> Json:
     if method in _APPROVALS:
         return {"result": {"decision": "decline"}}
     return {"error": {"code": -32601, "message": "nobody is present to answer"}}
-
-
-def connect(folder: Path, closing: ExitStack) -> Server | None:
-    """A new connection to the daemon of that Codex home, if one is listening."""
-    address = daemon_socket(folder)
-    if not address.exists():
-        return None
-    import socket
-
-    from axiowl.system import sockets
-
-    try:
-        stream = sockets.connect(str(address.resolve()), QUICK_SECONDS)  # the link may be too long
-    except OSError:
-        return None
-    closing.callback(stream.close)
-    if not isinstance(stream, socket.socket):
-        return None
-    from axiowl.providers.plumbing.websocket import WebSocket
-
-    @closing.callback
-    def hang_up() -> None:
-        with suppress(OSError):
-            stream.shutdown(socket.SHUT_RDWR)  # closing alone would not wake its reader
-
-    try:
-        websocket = WebSocket(stream, "/", QUICK_SECONDS)
-    except OSError as error:
-        raise NoAnswer(f"Codex's daemon does not answer: {error}", _ADVICE) from None
-    stream.settimeout(_CALL_SECONDS)  # a long message to a stalled daemon must not wait for ever
-
-    def frames() -> Iterator[bytes]:
-        with suppress(OSError):
-            while True:
-                with suppress(TimeoutError):  # a quiet daemon is a healthy one
-                    yield websocket.receive()
-
-    server = Server(websocket.send, frames(), alone=False)
-    server.greet(QUICK_SECONDS)
-    return server
-
-
-_kept: dict[Path, tuple[Server | None, ExitStack]] = {}
-_connecting = threading.Lock()
-
-
-def daemon(folder: Path) -> Server | None:
-    """The process's standing connection to that daemon. It subscribes to no thread."""
-    with _connecting:
-        server, closing = _kept.get(folder) or (None, ExitStack())
-        if not (server and server.is_open):
-            closing.close()
-            with ExitStack() as attempt:
-                server = connect(folder, attempt)
-                _kept[folder] = server, attempt.pop_all()
-        return server
 
 
 @contextmanager

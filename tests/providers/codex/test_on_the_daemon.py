@@ -4,15 +4,18 @@ import json
 import signal
 import sys
 import time
+from contextlib import ExitStack
 
+import psutil
 import pytest
 
 from axiowl.errors import AxiOwlError
 from axiowl.model import Condition
-from axiowl.providers.codex import proof, server, threads
+from axiowl.providers.codex import daemon, proof, threads
+from axiowl.providers.codex.home import daemon_socket
 from axiowl.providers.edge import NotNow, Seen
 from tests.providers.codex.direct import EDGE, Posted, await_condition, look, target
-from tests.rig import Fail, Say, Session, eventually, unique
+from tests.rig import PATIENCE, Fail, Say, Session, eventually, processes, unique
 
 pytestmark = [pytest.mark.harness, pytest.mark.xdist_group("codex-daemon")]
 
@@ -37,6 +40,26 @@ def test_proof_reaches_the_turn_and_its_last_words(codex, session):
     assert posted.until(Seen.TURN_ENDED).last_words == "all 12 pass"
     assert posted.seen[0] is Seen.ACCEPTED
     assert Seen.IN_TRANSCRIPT in posted.seen
+
+
+def test_the_proxy_that_windows_needs_reaches_the_daemon_or_shows_that_it_has_gone(
+    codex, session, monkeypatch, tmp_path
+):
+    monkeypatch.setattr(daemon, "NEEDS_PROXY", True)
+    monkeypatch.setattr(daemon, "QUICK_SECONDS", PATIENCE)
+    with ExitStack() as closing:
+        proxied = daemon.connect(EDGE.home(), closing)
+        (proxy,) = (p for p in psutil.Process().children() if "proxy" in p.cmdline())
+        monkeypatch.setattr(daemon, "standing", lambda _: proxied)
+        posted = Posted(session.id, "long " * 50_000)
+        assert posted.method == "codex_queue"
+        posted.until(Seen.TURN_ENDED)
+    eventually(lambda: not processes.is_alive(proxy), "the proxy to leave")
+
+    daemon_socket(tmp_path).parent.mkdir()
+    daemon_socket(tmp_path).touch()
+    with ExitStack() as closing:
+        assert daemon.connect(EDGE.home()._replace(path=tmp_path), closing) is None
 
 
 def test_a_turn_that_the_model_fails_is_reported_as_failed(codex, session):
@@ -103,8 +126,8 @@ def test_mail_that_somebody_deletes_from_the_queue_is_reported_lost(codex, sessi
     with codex.busy(session):
         posted = Posted(session.id)
         item = threads.queued_item(EDGE.home(), session.id, posted.letter.message_id)
-        daemon = server.daemon(codex.home)
-        daemon.call("thread/queue/delete", threadId=session.id, queuedSubmissionId=item)
+        shared = daemon.standing(EDGE.home())
+        shared.call("thread/queue/delete", threadId=session.id, queuedSubmissionId=item)
     posted.until(Seen.REFUSED)
 
 
@@ -116,7 +139,7 @@ def test_a_message_cannot_invoke_a_skill_and_other_dollars_are_untouched(codex, 
     assert "echo $HOME $total" in request.text
 
     unescaped = [{"type": "text", "text": "$deploy"}]
-    server.daemon(codex.home).call(
+    daemon.standing(EDGE.home()).call(
         "thread/queue/add", threadId=session.id, clientUserMessageId="raw", input=unescaped
     )
     codex.model.wait_for("THE-SKILL-ITSELF", session.id)
