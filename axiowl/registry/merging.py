@@ -6,6 +6,7 @@ from typing import Any, Literal
 from axiowl.model import RUNNING, Condition
 from axiowl.providers import table
 from axiowl.providers.edge import Home, Presence, Session
+from axiowl.providers.plumbing.folders import usual_spelling
 from axiowl.registry import agents, names
 from axiowl.store import sql
 from axiowl.store.database import transaction
@@ -17,7 +18,7 @@ Outcome = Literal["new", "updated", "same"]
 def _stored_changes(agent: Agent, home: Home, found: Session) -> dict[str, Any]:
     reported = {
         "title": names.tidied(found.title),
-        "workspace_path": found.workspace,
+        "workspace_path": found.workspace and usual_spelling(found.workspace),
         "branch": found.branch,
         "transcript_path": found.transcript,
         "last_seen_at": max(found.active_at or 0, agent.last_seen_at or 0),

@@ -60,6 +60,12 @@ def open_barring_writers(path: Path, *, write: bool) -> int | None:
     raise ctypes.WinError(ctypes.get_last_error())
 
 
+def short_path(path: Path) -> Path:
+    """With 8.3 names, where the volume keeps any."""
+    short = ctypes.create_unicode_buffer(1 << 15)
+    return Path(short.value) if _kernel.GetShortPathNameW(str(path), short, len(short)) else path
+
+
 def create_event(name: str) -> int:
     """The handle of an event that resets itself when it wakes its waiter."""
     return _checked(_kernel.CreateEventW(None, False, False, name))

@@ -12,7 +12,7 @@ from axiowl.model import Json
 from axiowl.providers.antigravity import places
 from axiowl.providers.edge import Problem, Session
 from axiowl.providers.plumbing import jsonl, wal_db
-from axiowl.providers.plumbing.file_uri import path_of
+from axiowl.providers.plumbing.folders import path_of
 from axiowl.providers.plumbing.recognising import is_session_id
 
 SUMMARIES = "conversation_summaries.db"

@@ -29,9 +29,7 @@ def needing_quotes(words: Sequence[str]) -> list[str]:
 def _short_name(program: str) -> str:
     """With its folders' 8.3 names, where the volume keeps any."""
     if sys.platform == "win32":
-        import ctypes
+        from axiowl.system import win32
 
-        folder, short = Path(program).parent, ctypes.create_unicode_buffer(1 << 15)
-        if ctypes.WinDLL("kernel32").GetShortPathNameW(str(folder), short, len(short)):
-            program = str(Path(short.value, Path(program).name))
+        program = str(win32.short_path(Path(program).parent) / Path(program).name)
     return program

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from axiowl.model import Json
 from axiowl.providers.plumbing.fields import items_at, object_in, text_at, time_at
+from axiowl.providers.plumbing.folders import usual_spelling
 from axiowl.providers.plumbing.history import Kind, Step
-from axiowl.providers.vscode.conventions import usual_spelling
 
 _USER, _ASSISTANT = 1, 2
 _MAX_NESTING = 16

@@ -12,8 +12,6 @@ on an aborted turn or at its cap on continuations, and do nothing afterwards tha
 """
 
 import shlex
-import subprocess
-import sys
 import time
 
 from axiowl.providers.integration import Finding, Severity, Site
@@ -27,9 +25,8 @@ def hook_argv(site: Site, harness: str, event: str) -> list[str]:
 
 
 def hook_command(site: Site, harness: str, event: str) -> str:
-    """For the platform's own shell: `sh`, or `cmd` on Windows."""
-    argv = hook_argv(site, harness, event)
-    return subprocess.list2cmdline(argv) if sys.platform == "win32" else shlex.join(argv)
+    """For a POSIX shell."""
+    return shlex.join(hook_argv(site, harness, event))
 
 
 def powershell_hook_command(site: Site, harness: str, event: str) -> str:

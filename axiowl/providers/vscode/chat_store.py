@@ -10,7 +10,7 @@ from pathlib import Path
 from axiowl.providers.edge import Problem
 from axiowl.providers.plumbing import foreign_db
 from axiowl.providers.plumbing.fields import dig, items_at, object_in_file, text_at
-from axiowl.providers.plumbing.file_uri import path_of
+from axiowl.providers.plumbing.folders import path_of
 
 _SUFFIXES = (".json", ".jsonl")  # where a chat has both, the later one is current
 _LOCAL_CHAT = "vscode-chat-session://local/"

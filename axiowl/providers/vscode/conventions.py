@@ -14,8 +14,3 @@ def data_root(env: Mapping[str, str], platform: str) -> Path:
     if platform == "darwin":
         return home / "Library/Application Support"
     return Path(env.get("XDG_CONFIG_HOME") or home / ".config")
-
-
-def usual_spelling(fs_path: str) -> str:
-    """They write a drive's letter in lower case, and workspaces are compared as texts."""
-    return fs_path[0].upper() + fs_path[1:] if fs_path[1:3] == ":\\" else fs_path

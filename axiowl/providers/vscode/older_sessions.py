@@ -13,10 +13,10 @@ from axiowl.model import Condition
 from axiowl.providers.copilot import workspace as copilot
 from axiowl.providers.edge import Presence, Problem
 from axiowl.providers.plumbing.fields import object_in_file, text_at
+from axiowl.providers.plumbing.folders import usual_spelling
 from axiowl.providers.plumbing.jsonl import changed_at
 from axiowl.providers.plumbing.recognising import is_session_id
 from axiowl.providers.vscode import windows
-from axiowl.providers.vscode.conventions import usual_spelling
 from axiowl.providers.vscode.windows import Window
 from axiowl.system.processes import is_running
 

@@ -8,8 +8,8 @@ from axiowl.model import Condition, Waiting
 from axiowl.providers.edge import Presence
 from axiowl.providers.plumbing.bridge import roster
 from axiowl.providers.plumbing.fields import dig, items_at, text_at
+from axiowl.providers.plumbing.folders import usual_spelling
 from axiowl.providers.plumbing.patience import wait_for
-from axiowl.providers.vscode.conventions import usual_spelling
 
 KIND = "vscode"
 BYPASSING_LEVELS = ("autoApprove", "autopilot")

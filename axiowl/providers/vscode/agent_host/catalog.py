@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from axiowl.model import Condition
 from axiowl.providers.edge import Presence, Problem
 from axiowl.providers.plumbing.fields import dig, items_at, text_at, time_at
-from axiowl.providers.plumbing.file_uri import path_of
+from axiowl.providers.plumbing.folders import path_of
 from axiowl.providers.vscode.agent_host import endpoints
 from axiowl.providers.vscode.agent_host.endpoints import Endpoint
 
