@@ -2,6 +2,7 @@
 
 import contextlib
 import enum
+import functools
 import json
 import time
 from dataclasses import dataclass, field
@@ -153,9 +154,9 @@ class TerminalHarness(Harness):
     quit_command = "/exit"
     customised_args = ()
 
-    def __init__(self, sandbox, model):
-        super().__init__(sandbox, model)
-        self.tmux = Tmux(sandbox)
+    @functools.cached_property
+    def tmux(self):
+        return Tmux(self.sandbox)
 
     def command(self, session):
         """The command line that opens `session`, or a new one while its id is empty."""

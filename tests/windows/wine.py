@@ -1,9 +1,11 @@
 """Windows Python and the harnesses' Windows builds, under Wine, set up in the ignored cache."""
 
 import contextlib
+import re
 import shutil
 import subprocess
 import tempfile
+import zlib
 from pathlib import Path
 
 from filelock import FileLock
@@ -20,9 +22,12 @@ PREFIX = FOLDER / "prefix"
 DRIVE = PREFIX / "drive_c"
 PYTHON, CHECKOUT = DRIVE / "python", DRIVE / "checkout"
 SITE = PYTHON / "Lib" / "site-packages"
-COMPLETE = DRIVE / f"{programs.WINE.version}-python-{PYTHON_VERSION}-node-{NODE_VERSION}.complete"
+COMPLETE = DRIVE / f"{zlib.crc32(Path(__file__).read_bytes()):08x}.complete"  # made as this says
 
-WINE = "/usr/lib/wine/wine64"
+WINE, SERVER = "/usr/lib/wine/wine64", "/usr/lib/wine/wineserver64"
+MENDED_SERVER = PREFIX / "wineserver64"
+# Python's own makes a call that Wine lacks.
+GETPPID = "import os; os.getppid = lambda: __import__('psutil').Process().ppid()"
 ENVIRONMENT = {
     "HOME": "/tmp",
     "XDG_RUNTIME_DIR": "/tmp",
@@ -59,12 +64,11 @@ def python(*args):
 
 def _run(*command):
     """It sees only Wine's own files, the prefix and loopback. All that it starts ends with it."""
-    programs.WINE.path()
-    tree = programs.WINE.directory
+    tree = programs.WINE.path().parents[3]
     container = (
         *(programs.BUBBLEWRAP.path(), "--unshare-net", "--unshare-pid", "--die-with-parent"),
-        *("--ro-bind", tree / "usr", "/usr", "--ro-bind", "/etc/hosts", "/etc/hosts"),
-        *("--ro-bind", tree / "etc/fonts", "/etc/fonts"),
+        *("--ro-bind", tree / "usr", "/usr", "--ro-bind", MENDED_SERVER, SERVER),
+        *("--ro-bind", tree / "etc/fonts", "/etc/fonts", "--ro-bind", "/etc/hosts", "/etc/hosts"),
         *(word for name in ("bin", "lib", "lib64") for word in ("--symlink", f"usr/{name}", name)),
         *("--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp", "--bind", PREFIX, "/prefix"),
     )
@@ -78,15 +82,41 @@ def _create():
     shutil.rmtree(PREFIX, ignore_errors=True)
     system = DRIVE / "windows" / "system32"
     system.mkdir(parents=True)
+    usr = programs.WINE.path().parents[2]
     # Debian's install script supplies this library, and unpacking does not run that.
-    shutil.copy(programs.WINE.path().parents[2] / "x86_64-w64-mingw32/lib/zlib1.dll", system)
+    shutil.copy(usr / "x86_64-w64-mingw32/lib/zlib1.dll", system)
+    _mend_unlocking(shutil.copy(usr / "lib/wine/wineserver64", MENDED_SERVER))
     # The server saves the registry as it leaves.
-    if _run("/bin/dash", "-c", f"{WINE} wineboot && /usr/lib/wine/wineserver64 --wait"):
+    if _run("/bin/dash", "-c", f"{WINE} wineboot && {SERVER} --wait"):
         raise programs.MissingProgramError("Wine could not make its prefix")
     channel = ("--override-channels", "-c", "conda-forge", "--platform", "win-64")
     wanted = (f"python={PYTHON_VERSION}", f"nodejs={NODE_VERSION}")
     programs.run_package_client("micromamba", "create", "-y", "-p", PYTHON, *channel, *wanted)
+    _unpack_opentui()
+    (SITE / "getppid.pth").write_text(GETPPID)
     COMPLETE.touch()
+
+
+def _mend_unlocking(server):
+    """Wine answers the unlocking of a free range with a lock conflict, which stops Codex.
+
+    Rust's library does that by design, and expects Windows's STATUS_NOT_LOCKED.
+    """
+    conflict, not_locked = bytes.fromhex("540000c0"), bytes.fromhex("2a0000c0")
+    set_error_and_return = conflict + bytes.fromhex("4885c0 740a c78050010000") + conflict + b"\xc3"
+    if (code := server.read_bytes()).count(set_error_and_return) != 1:
+        raise programs.MissingProgramError("Wine has changed: see whether it still needs mending")
+    mended = set_error_and_return.replace(conflict, not_locked)
+    server.write_bytes(code.replace(set_error_and_return, mended))
+
+
+def _unpack_opentui():
+    """Under Wine, OpenCode fails to unpack this library, and looks for it on a drive B."""
+    program = programs.OPENCODE.for_windows().path().read_bytes()
+    name = re.search(rb"B:/(~BUN/root/opentui-\w+\.dll)", program)[1].decode()
+    start = program.rindex(b"MZx\0", 0, program.index(b"\0opentui.dll\0"))
+    (library := PREFIX / "dosdevices" / "b:" / name).parent.mkdir(parents=True)
+    library.write_bytes(program[start:])
 
 
 def _install():

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from axiowl.providers.edge import Caller, Problem, Session
-from axiowl.providers.plumbing.file_uri import path_of
+from axiowl.providers.plumbing.folders import path_of
 from axiowl.providers.vscode import editions
 from axiowl.providers.vscode.copilot_backed import CopilotBackedEdge
 from axiowl.providers.vscode.native import NativeEdge

@@ -5,6 +5,7 @@ import json
 from tests.rig import programs
 from tests.rig.harness import TerminalHarness, read_json_lines, write_json
 from tests.rig.late_tools import LateTools
+from tests.rig.model.script import Call
 from tests.rig.waiting import eventually
 
 
@@ -14,6 +15,7 @@ class ClaudeCode(LateTools, TerminalHarness):
     ready_text = "❯"
     permission_text = "Do you want to proceed?"
     customised_args = ("--model", "other-model", "--permission-mode", "plan")
+    tool_search = (Call("ToolSearch", {"query": "axiowl"}),)
 
     @property
     def home(self):
@@ -32,7 +34,7 @@ class ClaudeCode(LateTools, TerminalHarness):
         first_run = {
             "hasCompletedOnboarding": True,
             "hasSeenAutoDefaultNudge": True,
-            "projects": {str(self.sandbox.root): {"hasTrustDialogAccepted": True}},
+            "projects": {self.sandbox.root.as_posix(): {"hasTrustDialogAccepted": True}},
         }
         write_json(self.home / ".claude.json", first_run)
         write_json(self.home / "settings.json", {"permissions": {"defaultMode": "default"}})

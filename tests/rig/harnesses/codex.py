@@ -96,6 +96,6 @@ class Codex(LateTools, TerminalHarness):
         return read_json_lines(path)
 
     def trust(self, workspace):
-        path, table = self.home / "config.toml", f'[projects."{workspace}"]'
+        path, table = self.home / "config.toml", f"[projects.'{workspace}']"
         if table not in (text := path.read_text()):
             path.write_text(f'{text}\n{table}\ntrust_level = "trusted"\n')
