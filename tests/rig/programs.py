@@ -179,6 +179,7 @@ CLAUDE = Npm(
 OPENCODE = Npm("opencode", "opencode-ai", "1.19.5", "node_modules/opencode-*-*/bin/opencode")
 COPILOT = Npm("copilot", "@github/copilot", "1.0.102", "node_modules/@github/copilot-*/copilot")
 CODE_SERVER = Conda("code-server", "code-server", "4.114.0", "bin/code-server")
+POWERSHELL = Conda("pwsh", "powershell", "7.6.6", "powershell/pwsh")
 
 NODE = Debian("node", "nodejs npm")
 TMUX = Debian("tmux", "tmux")

@@ -11,6 +11,7 @@ Taking is the message's one write: take only when the harness will act on the an
 on an aborted turn or at its cap on continuations, and do nothing afterwards that can fail.
 """
 
+import re
 import shlex
 import time
 
@@ -18,6 +19,8 @@ from axiowl.providers.integration import Finding, Severity, Site
 from axiowl.system.processes import python_module
 
 TIMEOUT_SECONDS = 15
+
+_ENDS_A_QUOTATION = re.compile("['\u2018-\u201b]")  # to PowerShell, the curly ones too
 
 
 def hook_argv(site: Site, harness: str, event: str) -> list[str]:
@@ -30,7 +33,7 @@ def hook_command(site: Site, harness: str, event: str) -> str:
 
 
 def powershell_hook_command(site: Site, harness: str, event: str) -> str:
-    words = (word.replace("'", "''") for word in hook_argv(site, harness, event))
+    words = (_ENDS_A_QUOTATION.sub(r"\g<0>\g<0>", word) for word in hook_argv(site, harness, event))
     return "& " + " ".join(f"'{word}'" for word in words)
 
 
