@@ -8,8 +8,6 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from playwright.sync_api import sync_playwright
-
 from tests.rig import programs
 from tests.rig.waiting import PATIENCE
 
@@ -51,6 +49,8 @@ class Service:
 
 @contextlib.contextmanager
 def chromium(sandbox):
+    from playwright.sync_api import sync_playwright  # the run under Wine has none
+
     with sync_playwright() as driver:
         browser = driver.chromium.launch(
             executable_path=programs.CHROMIUM.path(),

@@ -15,6 +15,8 @@ SUITE = (
     f"{DOCTOR}::test_a_harness_with_no_install_is_a_problem_unless_it_was_left_out",
     f"{DOCTOR}::test_it_names_the_running_parts_that_are_stale",
     "tests/exchange",
+    "tests/web/test_access.py",
+    "tests/web/test_actions.py",
     "tests/providers/hooks/test_open_databases.py",
     "tests/providers/plumbing/test_sockets.py",
 )
