@@ -19,8 +19,7 @@ from axiowl import paths
 from axiowl.providers.claude import holds, keys, records
 from axiowl.providers.claude.home import PROVIDER
 from axiowl.providers.edge import Events, Report, Seen
-from axiowl.providers.plumbing.holder_files import publish
-from axiowl.system import sockets
+from axiowl.system import files, sockets
 
 MAX_SOCKETS = 128  # past it, the sender who has been silent longest loses its socket
 
@@ -61,7 +60,7 @@ class ReplySockets:
             else:
                 self._listen(path)
                 paths.create_state_root()
-                publish(self._list, json.dumps(list(self._open)).encode())
+                files.replace(self._list, json.dumps(list(self._open)).encode())
             return path.address()
 
     @contextmanager
