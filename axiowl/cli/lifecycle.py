@@ -21,7 +21,10 @@ from axiowl.team import lifecycle
 @click.option("--body", help="Its first message.")
 @output.json_option
 def create(provider: str, name: str, cwd: Path, body: str | None) -> None:
-    """Make a new session, which is resumed without a window whenever it has mail."""
+    """Make a new session.
+
+    It is resumed without a window whenever it has mail.
+    """
 
     def render(shown: Json) -> None:
         agents.render(shown)
@@ -38,7 +41,7 @@ def create(provider: str, name: str, cwd: Path, body: str | None) -> None:
 @click.argument("name")
 @output.json_option
 def rename(agent: str, name: str) -> None:
-    """Call AGENT by NAME, in its harness too where that has a way."""
+    """Call AGENT by NAME, in its harness too if possible."""
     output.show(lifecycle.rename(resolving.agent(agent), name), agents.render)
 
 
@@ -47,6 +50,9 @@ def rename(agent: str, name: str) -> None:
 @click.option("-n", "--name", required=True, shell_complete=options.agent_names, help="The agent.")
 @click.argument("args", metavar="[-- ARGS]", nargs=-1, type=click.UNPROCESSED)
 def launch(provider: str, name: str, args: tuple[str, ...]) -> None:
-    """Open a name's conversation in this terminal, or a new one under that name."""
+    """Open a name's conversation in this terminal.
+
+    A name that has none gets a new one.
+    """
     argv, env, cwd = lifecycle.launch(provider, name, args, Path.cwd())
     sys.exit(processes.replace_self(argv, env=env, cwd=cwd))

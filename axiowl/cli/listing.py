@@ -21,7 +21,10 @@ def list_group() -> None:
 @click.option("--here", is_flag=True, help="Only this workspace's.")
 @output.json_option
 def list_agents(everything: bool, provider: str | None, here: bool) -> None:
-    """List the open and the named agents, this workspace first, then the most recent others."""
+    """List agents.
+
+    The open and the named ones, with this workspace first, then the most recent others.
+    """
     from axiowl.team import roster
 
     listed = roster.list_agents(

@@ -82,7 +82,7 @@ def remove(agent: str) -> None:
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path), default=".")
 @output.json_option
 def export_files(folder: Path) -> None:
-    """Write agents.tsv and nodes.tsv into FOLDER (by default, this one)."""
+    """Write agents.tsv and nodes.tsv into FOLDER, or this one."""
     from axiowl.team import exchange
 
     done = "Wrote {agents} agents and {nodes} nodes to {folder}."
@@ -93,7 +93,10 @@ def export_files(folder: Path) -> None:
 @click.argument("source", type=click.Path(exists=True, path_type=Path), default=".")
 @output.json_option
 def import_files(source: Path) -> None:
-    """Read agents.tsv and nodes.tsv from a folder, or one such file: all of it or nothing."""
+    """Read agents.tsv and nodes.tsv: all of it or nothing.
+
+    Name their folder, or one such file.
+    """
     from axiowl.team import exchange
 
     def render(shown: Json) -> None:

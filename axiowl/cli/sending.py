@@ -69,7 +69,10 @@ def send(
     level: str | None,
     timeout: float,
 ) -> None:
-    """Store a message, print its receipt, and leave its delivery to the worker."""
+    """Send a message, and print its receipt.
+
+    It is stored at once, and the worker delivers it.
+    """
     if stdin and body is not None:
         raise UsageError("both --body and --stdin were given", "Use one of them.")
     request = routing.Request(

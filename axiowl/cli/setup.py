@@ -57,7 +57,7 @@ class _Terminal:
 )
 @output.json_option
 def install(providers: tuple[str, ...], dry_run: bool, yes: bool, accept_bypassed: bool) -> None:
-    """Set up the harnesses found on this machine, or those named."""
+    """Set up the harnesses found here, or those named."""
     if accept_bypassed and not dry_run:
         identity.require_owner()
     terminal = _Terminal(yes=yes)
@@ -138,7 +138,7 @@ def _sum_up(outcome: Outcome) -> None:
         output.say("Nothing was changed.")
     else:
         if any(step.backup for section in outcome.sections for step in section.steps):
-            output.say(f"The files as they were are in {backups.folder()}.")
+            output.say(f"The earlier files are kept in {backups.folder()}.")
         output.say("Done. Restart any session that is open now, so that it picks this up.")
     if any(consent.bypass for consent in outcome.declined):
         output.say(

@@ -12,7 +12,10 @@ from axiowl.store.messages import find
 @click.argument("message_id", metavar="[ID]", required=False)
 @output.json_option
 def status(message_id: str | None) -> None:
-    """Show how far a message got (a prefix of its id is enough), or what needs you."""
+    """Show how far a message got, or what needs you.
+
+    A prefix of the message's id is enough.
+    """
     if message_id is not None:
         output.show(receipts.status(find(message_id), shell.agent()), messages.timeline)
         return

@@ -18,7 +18,7 @@ _PATIENCE = 30.0
 
 @click.group()
 def worker() -> None:
-    """Control the worker, which otherwise starts by itself when mail needs it."""
+    """Control the worker, which otherwise starts by itself."""
 
 
 @worker.command("run")

@@ -92,3 +92,10 @@ def test_the_readmes_two_agents_talk(sandbox, model):
     model.on(question, reply(answer), Say("Told it."), session=api.id)
     claude.run_turn(asker, Tool("axiowl_send_message", to="api", body=question))
     eventually(lambda: model.count(answer, asker.id) == 1, "the answer to wake Claude Code")
+
+
+def test_no_commands_summary_is_cut_short_on_a_narrow_terminal(sandbox):
+    for group in ((), ("list",), ("node",), ("registry",), ("worker",)):
+        listed = sandbox.axiowl(*group, "--help").stdout.partition("Commands:")[2]
+        assert listed
+        assert "..." not in listed
