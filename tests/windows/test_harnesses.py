@@ -43,6 +43,10 @@ def test_claude_codes_key_takes_nothing_past_the_hold_of_a_session_that_bypasses
     mail.wait_until(receipt, lambda status: status["waiting"] == "provider_hold", "the hold")
     assert model.count(text) == 0
 
+    secrets = [json.loads(key.read_bytes())["peerToken"] for key in claude.home.glob("*/*.key")]
+    stored = b"".join(file.read_bytes() for file in sandbox.state.glob("logs/*"))
+    assert [secret.encode() in stored for secret in secrets] == [False, False]  # its and ours
+
 
 def test_claude_codes_own_reply_comes_back_through_a_pipe(sandbox, model):
     def answer(request):

@@ -1,5 +1,6 @@
 """Frames in both directions, and pacing, against a stand-in inbox."""
 
+import hashlib
 import re
 import stat
 import time
@@ -8,10 +9,11 @@ from pathlib import Path
 import pytest
 
 from axiowl.model import Waiting
-from axiowl.providers.claude import pacing, reply_sockets
+from axiowl.providers.claude import keys, pacing, reply_sockets
 from axiowl.providers.claude.edge import ClaudeEdge
 from axiowl.providers.edge import NotNow, Seen
 from tests.providers.claude.stand_in import Heard, answer, letter, notice, queued, stamp
+from tests.rig import eventually
 
 pytestmark = pytest.mark.posix
 
@@ -43,6 +45,25 @@ def test_an_inbox_that_went_away_since_the_look_keeps_the_mail_waiting(edge, cla
         claude.close_inbox()
         with pytest.raises(NotNow):
             route.write(letter())
+
+
+def test_only_where_a_key_is_required_is_one_read_and_mail_waits_without_it(
+    edge, claude, monkeypatch
+):
+    def write():
+        with edge.route(claude.target, edge.look(claude.target)) as route:
+            route.write(letter())
+        return [claude.frames.pop(0) for _ in list(eventually(lambda: claude.frames))]
+
+    tag = hashlib.sha256(str(claude.address).lower().encode()).hexdigest()
+    key = claude.record_file.with_suffix(f".{tag}.key")
+    key.write_text('{"peerToken": "for-peers"}')
+    assert [frame["type"] for frame in write()] == ["user"]
+    monkeypatch.setattr(keys, "ARE_REQUIRED", True)
+    assert write()[0] == {"type": "auth", "token": "for-peers"}
+    key.unlink()
+    with pytest.raises(NotNow, match="no key"):
+        write()
 
 
 @pytest.mark.parametrize(
