@@ -5,10 +5,20 @@ import signal
 import tempfile
 
 import pytest
+from hypothesis import HealthCheck, settings
 
 pytest.register_assert_rewrite("tests.rig")
 
 from tests.rig import ModelServer, Sandbox, network  # noqa: E402
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
 
 # Fixes the place of `tmp_path` before TMPDIR starts to point into short-lived sandboxes.
 tempfile.gettempdir()

@@ -1,17 +1,7 @@
 import pytest
-from hypothesis import HealthCheck, settings
 
 from tests.core import folder_harness
 from tests.core.desk import Desk
-
-settings.register_profile(
-    "seeded",
-    derandomize=True,
-    deadline=None,
-    database=None,
-    suppress_health_check=list(HealthCheck),
-)
-settings.load_profile("seeded")
 
 
 @pytest.fixture

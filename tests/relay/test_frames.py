@@ -6,7 +6,7 @@ import uuid
 from contextlib import suppress
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from axiowl.relay import frames, wire
@@ -154,7 +154,6 @@ JSON = st.recursive(
 )
 
 
-@settings(derandomize=True, database=None, deadline=None)
 @given(
     st.binary()
     | st.builds(

@@ -1,15 +1,7 @@
 """What the property tests of the bridged providers share."""
 
-from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 
-quickly = settings(
-    max_examples=100,
-    derandomize=True,
-    database=None,
-    deadline=None,
-    suppress_health_check=list(HealthCheck),
-)
 json_values = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text(max_size=8),
     lambda inner: (

@@ -4,12 +4,12 @@ import contextlib
 import json
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from axiowl.model import Condition
 from axiowl.providers.plumbing.bridge import frames, roster
-from tests.providers.bridge.fuzzing import json_values, quickly
+from tests.providers.bridge.fuzzing import json_values
 
 
 class Trickle:
@@ -25,7 +25,6 @@ class Trickle:
         return piece
 
 
-@settings(quickly)
 @given(st.lists(json_values, max_size=4), st.integers(1, 50))
 def test_frames_come_back_whole_however_the_bytes_are_split(values, step):
     sent = b"".join(frames.encode({"result": value}) for value in values)
@@ -35,7 +34,6 @@ def test_frames_come_back_whole_however_the_bytes_are_split(values, step):
         channel.read(60)
 
 
-@settings(quickly)
 @given(st.binary() | json_values.map(lambda value: json.dumps({"v": value}).encode()))
 def test_noise_is_an_error_and_never_a_frame_of_another_version(noise):
     with contextlib.suppress(frames.FrameError):
@@ -60,7 +58,6 @@ announcements = json_values | st.fixed_dictionaries(
 )
 
 
-@settings(quickly)
 @given(st.lists(announcements, max_size=3))
 def test_an_announcement_is_well_typed_or_rejected(sessions):
     with contextlib.suppress(frames.FrameError):

@@ -4,7 +4,7 @@ import json
 import uuid
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from axiowl.providers.claude import frames
@@ -143,7 +143,6 @@ LINES = st.binary(max_size=20) | st.dictionaries(KEYS, VALUES).map(lambda r: jso
 
 
 @pytest.mark.parametrize("already_read", [False, True])
-@settings(derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck))
 @given(lines=st.lists(LINES, max_size=5))
 def test_no_rubbish_breaks_a_parser_or_passes_for_delivery(edge, claude, already_read, lines):
     claude.append()

@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from axiowl.errors import UsageError
@@ -20,13 +20,6 @@ from tests.providers.codex.direct import EDGE, look, target
 
 THREAD = "01a2d699-8e78-7013-aabc-dbcd25ba5fe9"
 LETTER = Letter("5f0c1b9e-6d0a-4c58-9a53-0b1c2d3e4f50", "run the tests", None, "operator")
-seeded = settings(
-    derandomize=True,
-    database=None,
-    deadline=None,
-    max_examples=100,
-    suppress_health_check=list(HealthCheck),
-)
 
 
 @pytest.fixture
@@ -155,7 +148,6 @@ _ROWS = st.builds(
 )
 
 
-@seeded
 @given(st.lists(_ROWS | st.binary(max_size=20), max_size=5))
 def test_no_rollout_without_the_message_breaks_the_reader_or_proves_anything(folder, rows):
     assert observe(folder, *rows) == []
@@ -164,7 +156,6 @@ def test_no_rollout_without_the_message_breaks_the_reader_or_proves_anything(fol
     assert rollout.prompted_since(path, 0) in (True, False)
 
 
-@seeded
 @given(st.lists(st.sampled_from(["$", "deploy", "HOME", " ", "[", "](", "@", "\n"])).map("".join))
 def test_escaping_adds_only_joiners_and_leaves_no_skill_named(text):
     written = mentions.escaped(text, lambda: {"deploy"})

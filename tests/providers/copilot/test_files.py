@@ -6,7 +6,7 @@ import os
 import time
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from axiowl.errors import AxiOwlError, UsageError
@@ -16,7 +16,7 @@ from axiowl.providers.copilot.edge import CopilotEdge
 from axiowl.providers.copilot.presence import Survey
 from axiowl.providers.edge import Caller, Problem, Seen, Session, Target
 from axiowl.system import locks
-from tests.providers.bridge.fuzzing import json_values, quickly
+from tests.providers.bridge.fuzzing import json_values
 
 EDGE = CopilotEdge()
 TEXT = "[AxiOwl message 1]\nhello"
@@ -163,7 +163,6 @@ lines = st.lists(
 )
 
 
-@settings(quickly)
 @given(lines, lines, st.booleans())
 def test_damage_neither_hides_a_letter_nor_invents_one(tmp_path, before, later, is_there):
     path, mark = tmp_path / "events.jsonl", {}

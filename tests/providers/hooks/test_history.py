@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from axiowl.providers.antigravity import transcript as antigravity
@@ -113,7 +113,6 @@ VALUES = st.recursive(
 )
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=100)
 @given(st.lists(st.dictionaries(KEYS, VALUES), max_size=4))
 def test_rows_of_any_shape_neither_prove_a_letter_nor_hide_one(rows):
     assert seen(cursor, *rows) == seen(antigravity, *rows) == []

@@ -6,7 +6,7 @@ import json
 import sqlite3
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from axiowl.errors import AxiOwlError, UsageError
@@ -14,7 +14,7 @@ from axiowl.providers.edge import CLOSED, Caller, NotNow, Problem, Seen, Target
 from axiowl.providers.opencode import database, transcript
 from axiowl.providers.opencode.edge import TICKET_ARGUMENT, OpenCodeEdge
 from tests.providers.bridge.direct import a_letter
-from tests.providers.bridge.fuzzing import json_values, quickly
+from tests.providers.bridge.fuzzing import json_values
 
 EDGE = OpenCodeEdge()
 SCHEMA = """
@@ -133,7 +133,6 @@ KEYS = ("role", "parentID", "time", "finish", "error", "model", "agent", "type",
 rows = st.dictionaries(st.sampled_from(KEYS), plausible) | json_values
 
 
-@settings(quickly)
 @given(st.lists(st.tuples(rows, rows), max_size=4), st.booleans())
 def test_odd_rows_neither_hide_a_letter_nor_invent_one(odd, is_there):
     store, letter, mark = Store(":memory:"), a_letter(), {"since": 0}
