@@ -97,7 +97,7 @@ class Finding(NamedTuple):
 class Integration:
     title: ClassVar[str]
     tested_version: ClassVar[str]
-    stand_in_only: ClassVar[tuple[str, ...]] = ()  # providers that never met the real program
+    stand_in_only: ClassVar[str] = ""  # those of its programs that no test has met
 
     def present(self, env: Mapping[str, str]) -> bool:
         """Whether the harness seems to be installed for this user."""

@@ -32,7 +32,7 @@ def test_a_harness_with_no_install_is_a_problem_unless_it_was_left_out(sandbox):
     report = sandbox.json("doctor")
     notes = "\n".join(findings(report, "note"))
     assert "`axiowl install claude`" in notes
-    assert "cursor and cursor_cli: tested only against a stand-in" in notes
+    assert "the editor and `cursor-agent`: tested only against a stand-in" in notes
     assert any("starts and answers" in line for line in findings(report, "ok"))
     assert all(found["fix"] for found in report["findings"] if found["severity"] != "ok")
 

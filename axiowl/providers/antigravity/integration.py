@@ -28,7 +28,7 @@ _WINDOWS = sys.platform == "win32"
 class AntigravityIntegration(ProgramIntegration):
     title = "Antigravity"
     tested_version = "1.5.9"  # of `agy`, as its stand-in imitates it
-    stand_in_only = (places.APP, places.CLI)
+    stand_in_only = "the app and `agy`"
     program = places.PROGRAM
 
     def has_been_used(self, env: Mapping[str, str]) -> bool:

@@ -22,7 +22,7 @@ _TIMEOUTS = {"startup_timeout_sec": 60, "tool_timeout_sec": 660}  # a wait may l
 class CodexIntegration(ProgramIntegration):
     title = "Codex"
     tested_version = "0.177.4"
-    stand_in_only = ("codex",)
+    stand_in_only = "the desktop app and IDE extension"
     program = PROGRAM
 
     def has_been_used(self, env: Mapping[str, str]) -> bool:

@@ -34,7 +34,7 @@ _HOOKS: tuple[tuple[str, dict[str, object], str], ...] = (
 class CursorIntegration(ProgramIntegration):
     title = "Cursor"
     tested_version = "2026.09.10"  # of `cursor-agent`, as its stand-in imitates it
-    stand_in_only = (places.EDITOR, places.CLI)
+    stand_in_only = "the editor and `cursor-agent`"
     program = places.PROGRAM
 
     def has_been_used(self, env: Mapping[str, str]) -> bool:

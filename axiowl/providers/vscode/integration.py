@@ -25,7 +25,7 @@ from axiowl.providers.vscode.extension import vsix
 class VSCodeIntegration(Integration):
     title = "VS Code"
     tested_version = "1.114.0"
-    stand_in_only = ("vscode_copilot_backed",)
+    stand_in_only = "Copilot-backed chats"
 
     def present(self, env: Mapping[str, str]) -> bool:
         return bool(_installed(env))

@@ -25,8 +25,7 @@ from axiowl.team import mcp_servers
 def version(harness: Harness, site: Site) -> Iterator[Finding]:
     integration, tested = harness.integration, harness.integration.tested_version
     probe = "`axiowl doctor --probe AGENT` tries the route on this machine."
-    if integration.stand_in_only:
-        which = " and ".join(integration.stand_in_only)
+    if which := integration.stand_in_only:
         what = f"{which}: tested only against a stand-in, never the real program"
         yield Finding(Severity.NOTE, what, probe)
     if (command := integration.version_command(site.env)) is None:
