@@ -16,7 +16,7 @@ def main(names):
         print("installing", *packages, flush=True)
         programs.install_system_packages(packages)
     for program in wanted:
-        print(f"{program.name:14}{program.path()}", flush=True)
+        print(f"{program.name:16}{program.path()}", flush=True)
 
 
 if __name__ == "__main__":
