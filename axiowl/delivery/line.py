@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from peewee import ModelSelect, fn
 
 from axiowl.delivery import advice, holds, notices
-from axiowl.model import OPERATOR, Phase, Stage, Waiting
+from axiowl.model import OPERATOR, Phase, Proof, Stage, Waiting, proves
 from axiowl.registry import agents
 from axiowl.store import evidence, queue, sql
 from axiowl.store.database import after_commit
@@ -29,6 +29,9 @@ _free = sql.Prepared(
 )
 _length = sql.Prepared(lambda to: _in_phase(Phase.QUEUED, to).select(fn.COUNT(Message.seq)))
 _writing = sql.Prepared(lambda to: _in_phase(Phase.WRITING, to).limit(1))
+_last_watched = sql.Prepared(
+    lambda to: _in_phase(Phase.WATCHING, to).order_by(Message.written_at.desc()).limit(1)
+)
 _uncertain = sql.Prepared(lambda to: _in_phase(Phase.UNCERTAIN, to).limit(1))
 _held_from = sql.Prepared(
     lambda to, actor: (
@@ -66,6 +69,11 @@ def length(recipient: Agent) -> int:
 
 def is_writing(recipient: Agent) -> bool:
     return _writing.first(recipient.agent_id) is not None
+
+
+def last_written_unread(recipient: Agent) -> Message | None:
+    last = _last_watched.first(recipient.agent_id)
+    return last if last and not proves(last.proof, Proof.TRANSCRIPT) else None
 
 
 def is_behind_its_sender(message: Message) -> bool:

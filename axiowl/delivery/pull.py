@@ -18,6 +18,9 @@ def take_for_hook(provider: str, session_id: str) -> str | None:
         return None
     recipient, _ = survey.look(recipient)
     edge, target = homes.reach(recipient)
+    unread = line.last_written_unread(recipient)
+    if unread and edge.could_overtake(target, claim.letter_of(unread), messages.mark_of(unread)):
+        return None
     mark = edge.mark(target)
     with transaction(durable=True):
         recipient = agents.reread(recipient)

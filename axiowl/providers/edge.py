@@ -218,6 +218,10 @@ class Edge:
         """A route's `mark`, for mail that a turn-end hook is about to print."""
         return {}
 
+    def could_overtake(self, target: Target, letter: Letter, mark: Json) -> bool:
+        """Whether what a turn-end hook prints now might be read before this unread letter."""
+        return False
+
     def observe(self, target: Target, letter: Letter, mark: Json) -> Sequence[Report]:
         """What has become of a written letter. Advance `mark` in place to skip what was read.
 

@@ -25,9 +25,11 @@ from axiowl.providers.edge import (
 )
 from axiowl.providers.plumbing import headless, holder, jsonl
 from axiowl.providers.plumbing.commands import same_conversation
+from axiowl.providers.plumbing.patience import wait_for
 from axiowl.providers.plumbing.recognising import is_session_id
 from axiowl.providers.plumbing.warming import import_soon
 
+_FLUSH_SECONDS = 1  # the transcript is written a moment late
 _ALLOW_ALL_LOST = "it last ran with all tools allowed; resumed, those that need approval are denied"
 
 
@@ -85,6 +87,15 @@ class CopilotEdge(Edge):
 
     def mark(self, target: Target) -> Json:
         return {"offset": jsonl.size_of(transcript_of(target))}
+
+    def could_overtake(self, target: Target, letter: Letter, mark: Json) -> bool:
+        """A hook's text goes ahead of all mail in Copilot's queue."""
+
+        def has_left_the_queue() -> bool:
+            transcript.follow(transcript_of(target), letter.text, mark)
+            return bool(mark.get("entered") or mark.get("queue_emptied"))
+
+        return not wait_for(has_left_the_queue, _FLUSH_SECONDS)
 
     def observe(self, target: Target, letter: Letter, mark: Json) -> Sequence[Report]:
         reports = transcript.follow(transcript_of(target), letter.text, mark)

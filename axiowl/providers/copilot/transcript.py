@@ -36,6 +36,8 @@ def follow(path: str | Path, text: str, mark: Json) -> list[Report]:
             if not mark.get("entered"):
                 content = data.get("content") if kind == "user.message" else None
                 mark["entered"] = isinstance(content, str) and content.strip() == text.strip()
+                if kind == "user.message" and data.get("delivery") == "idle":
+                    mark["queue_emptied"] = True
             elif (ending := _ending(kind, data, mark)) is not None:
                 mark["ending"] = ending
                 break

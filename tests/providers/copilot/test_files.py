@@ -14,7 +14,7 @@ from axiowl.model import Condition
 from axiowl.providers.copilot import hook, transcript
 from axiowl.providers.copilot.edge import CopilotEdge
 from axiowl.providers.copilot.presence import Survey
-from axiowl.providers.edge import Caller, Problem, Seen, Session, Target
+from axiowl.providers.edge import Caller, Letter, Problem, Seen, Session, Target
 from axiowl.system import locks
 from tests.providers.bridge.fuzzing import json_values
 
@@ -147,6 +147,15 @@ def test_only_the_sessions_own_prompt_is_proof_and_only_a_final_answer_ends_its_
         *(row | {"agentId": "sub"} for row in final),
     ) == [(Seen.IN_TRANSCRIPT, "")]
     assert after(*final, event("abort"))[-1] == (Seen.TURN_ENDED, "done")
+
+
+@pytest.mark.parametrize(("delivery", "is_queued"), [("queued", True), ("idle", False)])
+def test_an_unread_letter_holds_the_hook_back_only_until_the_queue_has_been_empty(
+    home, delivery, is_queued
+):
+    append(a_session(home, "s") / "events.jsonl", event("user.message", delivery=delivery))
+    letter = Letter("1", TEXT, None, "operator")
+    assert EDGE.could_overtake(Target("copilot_cli", "s", home), letter, {}) is is_queued
 
 
 KINDS = ("user.message", "assistant.message", "assistant.turn_end", "abort", "session.error")

@@ -1,5 +1,7 @@
 """The real Copilot CLI with extensions off, where only the turn-end hook takes mail."""
 
+import re
+
 import pytest
 
 from axiowl.errors import UnsupportedError
@@ -32,6 +34,17 @@ def test_the_hook_takes_nothing_at_copilots_cap_and_the_rest_at_the_next_turn(
     direct.harness.type_prompt(session, unique("prompt"))
     mail.wait_for_proof(receipts[8], "turn")
     assert [model.count(text) for text in texts] == [1] * 9
+
+
+def test_a_prompt_typed_during_a_turn_does_not_put_the_mail_out_of_order(direct, sandbox):
+    session, mail = direct.harness.open(), Mail(sandbox)
+    texts = [unique("letter") for _ in range(3)]
+    with direct.harness.busy(session):
+        receipts = [mail.send(session.id, text) for text in texts]
+        direct.harness.type_prompt(session, unique("prompt"))
+    for receipt in receipts:
+        mail.wait_for_proof(receipt, "turn")
+    assert re.findall(r"letter-\w+", "".join(direct.harness.received(session))) == texts
 
 
 def test_mail_goes_to_neither_an_aborted_turn_nor_a_sub_agent(direct, sandbox, model):
