@@ -18,6 +18,7 @@ from tests.rig import Sandbox, programs
 def main(messages: int, kills: int, seed: int, unshared: bool) -> None:
     if not unshared:  # a mount namespace, so that the small disk is nobody else's business
         programs.LIBFAKETIME.path()
+        programs.GCC.path()
         as_root = ["--map-root-user"] if os.geteuid() else []
         again = [sys.executable, "-m", "benchmarks.soak", *sys.argv[1:], "--unshared"]
         os.execvp("unshare", ["unshare", "--mount", *as_root, *again])

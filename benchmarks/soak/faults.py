@@ -5,7 +5,7 @@ import shutil
 import subprocess
 from contextlib import suppress
 
-from tests.rig import Sandbox, programs
+from tests.rig import Sandbox, false_clock
 
 
 class SmallDisk:
@@ -33,17 +33,14 @@ class SmallDisk:
 
 
 class Clock:
-    """libfaketime, in the sandbox's processes only. Monotonic time is left true."""
+    """The wall clock of the sandbox's processes, and of no others."""
 
     def __init__(self, sandbox: Sandbox) -> None:
         self._file = sandbox.root / "clock"
         self.jump(0)
-        sandbox.env |= {
-            "LD_PRELOAD": str(programs.LIBFAKETIME.path()),
+        sandbox.env |= false_clock.environment(sandbox.root) | {
             "FAKETIME_TIMESTAMP_FILE": str(self._file),
             "FAKETIME_CACHE_DURATION": "1",
-            "FAKETIME_DONT_FAKE_MONOTONIC": "1",
-            "FAKETIME_FORCE_MONOTONIC_FIX": "0",
             "NO_FAKE_STAT": "1",
         }
 

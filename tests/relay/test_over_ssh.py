@@ -9,7 +9,7 @@ import pytest
 
 from tests.core.folder_harness import FolderSession
 from tests.relay.machines import make_key, public
-from tests.rig import Hang, Tool, eventually, processes, programs, unique
+from tests.rig import Hang, Tool, eventually, false_clock, processes, unique
 from tests.rig.harnesses import claude_code, codex
 from tests.rig.mail import reply
 
@@ -118,10 +118,9 @@ def test_while_a_node_is_down_mail_waits_then_flows_in_order_or_expires(
 
 
 def test_expiry_survives_a_far_clock_that_is_days_ahead(here, there, client, server):
-    skewed = (
-        f"env LD_PRELOAD={programs.LIBFAKETIME.path()} FAKETIME=+3d DONT_FAKE_MONOTONIC=1 axiowl"
-    )
-    client.link(server, "--command", skewed)
+    skew = false_clock.environment(there.root) | {"FAKETIME": "+3d"}
+    settings = " ".join(f"{name}={value}" for name, value in skew.items())
+    client.link(server, "--command", f"env {settings} axiowl")
     sent = send(here, "operator@box", "hello", "--ttl", "1h", "--wait")
     assert sent["state"] == "accepted_by_provider"
     assert there.json("status", sent["message_id"])["expires_at"] > sent["expires_at"]

@@ -4,12 +4,13 @@ import os
 import shutil
 import socket
 import sys
+import time
 from pathlib import Path
 
 import psutil
 import pytest
 
-from tests.rig import Sandbox, network, processes, programs
+from tests.rig import Sandbox, false_clock, network, processes, programs
 
 SLEEP = "import time; time.sleep(600)"
 DETACH = f"""
@@ -65,3 +66,11 @@ def test_tests_run_with_loopback_alone_and_return_to_it():
     assert network.namespace() == private
     assert [name for name, link in psutil.net_if_stats().items() if link.isup] == ["lo"]
     socket.create_server(("127.0.0.1", 0)).close()
+
+
+@pytest.mark.harness
+def test_a_process_under_a_false_clock_is_days_ahead_and_can_sleep(sandbox):
+    env = false_clock.environment(sandbox.root) | {"FAKETIME": "+3d"}
+    script = "import time; time.sleep(0.01); print(time.time())"
+    shown = sandbox.run(sys.executable, "-c", script, env=env, check=True).stdout
+    assert round((float(shown) - time.time()) / 86400) == 3
