@@ -49,6 +49,7 @@ class _Worker:
         self._proofs, self._lines = ProofWatch(self._looks), LineWatch(self._looks, self._writes)
         self._seen_version: int | None = None
         self._swept_at = self._kept_house_at = -_HOUSEKEEPING
+        self._unpublished: str | None = _note()
         self.superseded = False
 
     def run(self) -> None:
@@ -60,7 +61,7 @@ class _Worker:
         consumer.start()
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: self._stop())
-        _publish()
+        self._publish()
         for family in homes.families_in_use():
             self._looks.run(family, partial(self._inbound.serve, family))
         while not self._should_leave():
@@ -69,6 +70,13 @@ class _Worker:
         consumer.stop_flag.set()
         self._stopping.set()
         self._writes.drain(_DRAIN)
+
+    def _publish(self) -> None:
+        """On a full disk mail matters more than this note, so it is tried again at each tick."""
+        if self._unpublished:
+            with suppress(OSError):
+                paths.run_file(worker.NOTE).write_text(self._unpublished, encoding="utf-8")
+                self._unpublished = None
 
     def _stop(self) -> None:
         self._stopping.set()
@@ -96,6 +104,7 @@ class _Worker:
         self._writes.run(recipient_id, job)
 
     def _tick(self) -> float:
+        self._publish()
         now = time.monotonic()
         if (version := database.data_version()) != self._seen_version:
             self._proofs.reload()
@@ -154,15 +163,14 @@ def _guarded(job: Callable[[], float | None]) -> float | None:
     return None
 
 
-def _publish() -> None:
+def _note() -> str:
     note = {
         "pid": os.getpid(),
         "version": axiowl.__version__,
         "executable": sys.executable,
         "started_at": evidence.timestamp(time.time()),
     }
-    with suppress(OSError):  # mail matters more than this note, should the disk be full
-        paths.run_file(worker.NOTE).write_text(json.dumps(note), encoding="utf-8")
+    return json.dumps(note)
 
 
 def _keep_house() -> None:

@@ -1,6 +1,7 @@
 """The real worker process, with real senders."""
 
 import json
+import os
 import shutil
 import sqlite3
 import subprocess
@@ -207,3 +208,16 @@ def test_mail_behind_a_slow_write_says_why_it_waits(box):
         send(box, "api")
         behind = send(box, "api")
         eventually(lambda: "slow" in (box.json("status", behind)["reason"] or ""), "a reason")
+
+
+@pytest.mark.posix
+def test_a_worker_that_could_not_write_its_note_at_first_still_makes_itself_known(box):
+    """A folder in the note's place stands in for a full disk."""
+    lock, note = worker.take_lock(), box.state / "run" / worker.NOTE
+    note.mkdir()
+    started = box.spawn(sys.executable, "-m", worker.MODULE, lock, pass_fds=[lock])
+    os.close(lock)
+    for _ in range(2):  # by the second, it is past its start
+        box.json("send", "--to", "operator", "--from", "operator", "--body", "hi", "--wait")
+    note.rmdir()
+    assert eventually(lambda: worker.describe().get("pid"), "its note") == started.pid
