@@ -213,6 +213,7 @@ def test_mail_behind_a_slow_write_says_why_it_waits(box):
 @pytest.mark.posix
 def test_a_worker_that_could_not_write_its_note_at_first_still_makes_itself_known(box):
     """A folder in the note's place stands in for a full disk."""
+    box.json("registry", "add-agent", "--name", "first", "--provider", "mailbox")  # the database
     lock, note = worker.take_lock(), box.state / "run" / worker.NOTE
     note.mkdir()
     started = box.spawn(sys.executable, "-m", worker.MODULE, lock, pass_fds=[lock])
