@@ -18,8 +18,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
 
-import psutil
-
 from axiowl.system import win32
 
 _LOCAL_PIPES = ("\\\\.\\pipe\\", "\\\\?\\pipe\\")
@@ -139,6 +137,8 @@ def _open(name: str, timeout: float) -> int:
 
 
 def _is_ours(pid: int) -> bool:
+    import psutil  # not at the top: a command that finds no pipe would pay for it
+
     try:
         return psutil.Process(pid).username() == psutil.Process().username()
     except (psutil.Error, OSError):
@@ -172,7 +172,7 @@ class Listener:
                 self._waiting = _winapi.ConnectNamedPipe(self._open_instance(), overlapped=True)
             _finish(self._waiting, timeout)
         except OSError as error:
-            self._open_instance()
+            self._open_instance()  # if it was closed meanwhile, say that instead
             if error.winerror != _CLIENT_HAS_LEFT:  # what it wrote can still be read
                 raise
         with self._changing:

@@ -1,4 +1,4 @@
-"""The few Windows calls that the standard library does not wrap. A failure is an OSError."""
+"""The few Windows calls that the standard library does not wrap."""
 
 # ruff: noqa: E402
 
@@ -89,9 +89,9 @@ def pipe_client(pipe: int) -> int:
     return pid.value
 
 
-def flush(handle: int) -> bool:
+def flush(handle: int) -> None:
     """On a pipe, this waits until the other end has read everything, or either end closes."""
-    return bool(_kernel.FlushFileBuffers(c_void_p(handle)))
+    _kernel.FlushFileBuffers(c_void_p(handle))
 
 
 def creation_time(pid: int) -> int:

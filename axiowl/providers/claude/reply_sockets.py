@@ -19,7 +19,8 @@ from axiowl import paths
 from axiowl.providers.claude import holds, keys, records
 from axiowl.providers.claude.home import PROVIDER
 from axiowl.providers.edge import Events, Report, Seen
-from axiowl.system import files, sockets
+from axiowl.providers.plumbing.holder_files import publish
+from axiowl.system import sockets
 
 MAX_SOCKETS = 128  # past it, the sender who has been silent longest loses its socket
 
@@ -60,7 +61,7 @@ class ReplySockets:
             else:
                 self._listen(path)
                 paths.create_state_root()
-                files.replace(self._list, json.dumps(list(self._open)).encode())
+                publish(self._list, json.dumps(list(self._open)).encode())
             return path.address()
 
     @contextmanager
@@ -83,10 +84,11 @@ class ReplySockets:
     def _listen(self, path: ReturnPath) -> None:
         if path in self._open:
             self._drop(path)
-        listener = sockets.Listener(path.address())
+        address = path.address()
+        listener = sockets.Listener(address)
         if keys.ARE_REQUIRED:
             try:
-                keys.publish(Path(path.root), path.address())
+                keys.publish(Path(path.root), address)
             except OSError:
                 listener.close()
                 raise
