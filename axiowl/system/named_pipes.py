@@ -140,7 +140,7 @@ def _is_ours(pid: int) -> bool:
     import psutil  # not at the top: a command that finds no pipe would pay for it
 
     try:
-        return psutil.Process(pid).username() == psutil.Process().username()
+        return pid != 0 and psutil.Process(pid).username() == psutil.Process().username()
     except (psutil.Error, OSError):
         return False
 
