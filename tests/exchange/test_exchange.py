@@ -5,7 +5,7 @@ import json
 import os
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from axiowl.errors import AxiOwlError
@@ -73,6 +73,7 @@ def test_an_export_imports_back_unchanged(sandbox, team, root):
         assert (second / name).read_bytes() == (first / name).read_bytes()
 
 
+@settings(max_examples=150)
 @given(st.text("a=+-@'\" \t\r\n,;|é\u2028", max_size=5))
 def test_no_cell_is_a_formula_and_each_reads_back(sandbox, text):
     file, listed = sandbox.tmp / "table.tsv", [text, "b"] if text == text.strip() != "" else []

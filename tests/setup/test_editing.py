@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 import tomlkit
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from axiowl.providers.integration import AddItem, SetKey
@@ -70,6 +70,7 @@ def server_entry(file, server=SERVER):
     return SetKey(file, ("servers", "axiowl"), server, "")
 
 
+@settings(max_examples=120)
 @given(user_settings, st.data())
 def test_json_with_comments_and_trailing_commas_keeps_everything_else(data, drawn):
     before = as_saved(drawn.draw(gaps) + spelled_loosely(data, drawn.draw) + "\n", drawn.draw)
@@ -87,6 +88,7 @@ def test_json_with_comments_and_trailing_commas_keeps_everything_else(data, draw
     assert restored.translate(None, b" \t\r\n") == before.translate(None, b" \t\r\n")
 
 
+@settings(max_examples=120)
 @given(user_settings, st.sampled_from([None, 2, 4, "\t"]), st.data())
 def test_plain_json_stays_plain_and_comes_back_to_the_byte(data, indent, drawn):
     before = as_saved(json.dumps(data, indent=indent) + "\n", drawn.draw)
@@ -96,6 +98,7 @@ def test_plain_json_stays_plain_and_comes_back_to_the_byte(data, indent, drawn):
     assert edit(JSON, after, record) == before
 
 
+@settings(max_examples=120)
 @given(user_settings, st.booleans(), st.data())
 def test_toml_keeps_everything_else_through_a_move_and_comes_back_to_the_byte(data, ends, drawn):
     remarks = st.sampled_from(["", "", "\n", "# KEEP [a]\n"])

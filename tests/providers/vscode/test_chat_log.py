@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from axiowl.providers.edge import Report, Seen
@@ -154,6 +154,7 @@ PATHS = st.lists(WORDS | st.integers(0, 1), max_size=3) | st.just(["requests"])
 ROWS = st.fixed_dictionaries({"kind": st.integers(0, 3), "k": PATHS, "v": VALUES, "i": VALUES})
 
 
+@settings(max_examples=150)
 @given(st.lists((ROWS | VALUES).map(lines).map(str.encode) | st.binary(max_size=20), max_size=6))
 def test_no_file_breaks_a_reader_or_proves_a_letter_that_it_lacks(file, pieces):
     file.write_bytes(lines(snapshot()).encode() + b"".join(pieces))
